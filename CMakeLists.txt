@@ -1,0 +1,58 @@
+cmake_minimum_required(VERSION 3.16)
+
+file(STRINGS include/popcorn/version.h version REGEX "define POPCORN_VERSION ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
+project(popcorn VERSION ${version} LANGUAGES C
+    DESCRIPTION "Submit, profile and understand GPU kernels for the GPU MODE leaderboard")
+
+option(POPCORN_NCU_REP "Read .ncu-rep reports without Nsight Compute" ON)
+option(POPCORN_ISAL "Inflate with ISA-L when it is installed" ON)
+option(POPCORN_TESTS "Build the unit tests and the fuzz targets" OFF)
+option(POPCORN_FUZZ "Link the fuzz targets with libFuzzer (needs clang)" OFF)
+option(POPCORN_WERROR "Treat warnings as errors" OFF)
+set(POPCORN_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+add_compile_definitions(_XOPEN_SOURCE=700 _DEFAULT_SOURCE _DARWIN_C_SOURCE _FILE_OFFSET_BITS=64)
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
+    -Wvla -Wwrite-strings -Wundef -fstack-protector-strong)
+if(POPCORN_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(POPCORN_SANITIZE)
+    add_compile_options(-fsanitize=${POPCORN_SANITIZE} -fno-sanitize-recover=all
+        -fno-omit-frame-pointer -g)
+    add_link_options(-fsanitize=${POPCORN_SANITIZE})
+endif()
+if(POPCORN_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
+pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET libcrypto)
+pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl>=7.68)
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+if(POPCORN_ISAL)
+    pkg_check_modules(ISAL IMPORTED_TARGET libisal)
+endif()
+
+add_subdirectory(src)
+
+if(POPCORN_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,7 @@
+/* The one place that states popcorn's version; the build and the packages read it from here. */
+#ifndef POPCORN_VERSION_H
+#define POPCORN_VERSION_H
+
+#define POPCORN_VERSION "1.0.0"
+
+#endif
