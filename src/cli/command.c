@@ -1,0 +1,87 @@
+#include "cli/command.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+static const struct pc_option common_options[] = {
+    {.name = "json",
+     .kind = PC_OPT_FLAG,
+     .offset = offsetof(struct pc_cli, json),
+     .help = "print one JSON document, on failure too"},
+    {.name = "no-tui",
+     .kind = PC_OPT_FLAG,
+     .offset = offsetof(struct pc_cli, no_tui),
+     .help = "never prompt, and print progress as plain lines"},
+    {.name = "help",
+     .letter = 'h',
+     .kind = PC_OPT_FLAG,
+     .offset = offsetof(struct pc_cli, help),
+     .help = "show this help"},
+    {0},
+};
+
+void pc_command_options(struct pc_option_set *set, const struct pc_command *command, void *args,
+                        struct pc_cli *cli)
+{
+    set->count = 0;
+    pc_option_set_add(set, command->options, args);
+    pc_option_set_add(set, common_options, cli);
+}
+
+struct pc_jsonw *pc_cli_json(struct pc_cli *cli)
+{
+    char name[sizeof cli->command];
+
+    if (!cli->document.stream) {
+        pc_copy(name, sizeof name, cli->command[0] ? cli->command : "error");
+        for (char *space; (space = strchr(name, ' '));)
+            *space = '.';
+        cli->document.stream = cli->out.stream;
+        pc_jsonw_document(&cli->document, name);
+    }
+    return &cli->document;
+}
+
+PC_PRINTF(4, 0)
+static void remark(struct pc_cli *cli, enum pc_style style, const char *label, const char *format,
+                   va_list args)
+{
+    fflush(cli->out.stream);
+    pc_print_styled(&cli->diag, style, "%s: ", label);
+    pc_vprint(&cli->diag, format, args);
+    pc_print(&cli->diag, "\n");
+}
+
+void pc_cli_warn(struct pc_cli *cli, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    remark(cli, PC_YELLOW, "warning", format, args);
+    va_end(args);
+}
+
+void pc_cli_note(struct pc_cli *cli, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    remark(cli, PC_CYAN, "note", format, args);
+    va_end(args);
+}
+
+int pc_cli_format(struct pc_cli *cli, const char **out, const char *format, struct pc_error *err)
+{
+    *out = format ? format : cli->json ? "json" : "text";
+    if (cli->json && strcmp(*out, "json") != 0)
+        return pc_fail(err, PC_EUSAGE, "--json cannot be combined with --format %s", format);
+    cli->json = strcmp(*out, "json") == 0;
+    return 0;
+}
+
+bool pc_cli_can_prompt(const struct pc_cli *cli)
+{
+    return !cli->no_tui && !cli->json && cli->diag.is_terminal && isatty(STDIN_FILENO);
+}
