@@ -1,0 +1,9 @@
+#ifndef PC_TESTS_FUZZ_H
+#define PC_TESTS_FUZZ_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+#endif
