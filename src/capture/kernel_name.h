@@ -1,0 +1,19 @@
+/* Kernel names short enough to read. */
+#ifndef PC_CAPTURE_KERNEL_NAME_H
+#define PC_CAPTURE_KERNEL_NAME_H
+
+#include "base/arena.h"
+
+/*
+ * Replaces each of `count` different names with a short one that is still different from the rest:
+ * the bare function name, and where that is shared, the template argument that tells it apart.
+ */
+int pc_shorten_kernel_names(const char **names, size_t count, struct pc_arena *arena,
+                            struct pc_error *err);
+/*
+ * The function's own name within `name`, without return type, namespaces, template arguments or
+ * parameters. It is the same in every format, whereas ncu's exports abbreviate the rest.
+ */
+const char *pc_kernel_function(const char *name, size_t *size);
+
+#endif

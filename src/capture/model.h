@@ -1,0 +1,131 @@
+/*
+ * The one model behind every reader. It speaks ncu's metric names, in base units. A number that
+ * was not measured is NAN, and a text that is not known is NULL. Everything belongs to the capture.
+ * <popcorn/capture.h> has the getters that most code needs, pc_launch_value above all.
+ */
+#ifndef PC_CAPTURE_MODEL_H
+#define PC_CAPTURE_MODEL_H
+
+#include <popcorn/capture.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "capture/names.h"
+#include "capture/source.h"
+
+/* What to read besides launches and their metrics. */
+enum pc_load_flag {
+    PC_LOAD_MESSAGES = 1, /* ncu's rule messages */
+    PC_LOAD_LINES = 2,    /* instructions, their source lines and the source text */
+    PC_LOAD_ALL = 3,
+};
+
+enum pc_tool { PC_TOOL_NCU, PC_TOOL_NSYS, PC_TOOL_ROCPROF };
+
+struct pc_metric {
+    const char *name;
+    const char *unit; /* "" for none */
+    const char *text; /* for a metric that is not a number, whose value is NAN */
+    double value;
+    bool derived;
+};
+
+enum pc_message_type { PC_MESSAGE_INFO = 1, PC_MESSAGE_WARNING, PC_MESSAGE_ERROR, PC_MESSAGE_OPT };
+
+/* What one of ncu's own rules said. No text is NULL; a text report names no rule. */
+struct pc_message {
+    const char *rule;    /* "UncoalescedGlobalAccess" */
+    const char *section; /* "SourceCounters" */
+    const char *text;    /* without markup */
+    enum pc_message_type type;
+    double speedup_pct;
+    bool speedup_is_global; /* a cut in the kernel's time, and not a gain in one unit alone */
+};
+
+struct pc_launch {
+    const struct pc_capture *capture;
+    long long id;
+    const char *name;            /* as the profiler gives it; never NULL */
+    const char *device;          /* "NVIDIA H200" */
+    int compute_capability;      /* 90 for 9.0; 0 when unknown */
+    long long grid[3], block[3]; /* zeros when unknown */
+    const char *nvtx;            /* the open ranges, outermost first, joined by '/' */
+    double duration_ns;          /* of one launch: for a summary row, the mean */
+    long long count;             /* 1, unless this is a summary row */
+    bool is_transfer;            /* see pc_capture.launches */
+    bool selected;               /* true, unless a kernel filter leaves it out */
+    const struct pc_message *messages;
+    size_t message_count;
+    /* Those with samples or memory traffic, by address. Only a report has any. */
+    const struct pc_instruction *instructions;
+    size_t instruction_count;
+    struct pc_stored_metric *metrics; /* by ascending name id; use the getters */
+    size_t metric_count;
+};
+
+/* The launches that share a name. */
+struct pc_kernel {
+    const char *name;
+    const char *short_name; /* at most PC_SHORT_NAME_COLUMNS wide; distinct within the capture */
+    const struct pc_launch **launches; /* in the capture's order; at least one */
+    size_t launch_count;
+    long long count; /* the sum of the launches' counts */
+    double total_ns; /* NAN when no launch has a duration */
+    bool selected;
+};
+
+/* All the copies or fills of one kind. */
+struct pc_transfer {
+    const char *name; /* "Host-to-Device", "Device-to-Host", "Device-to-Device", "memset", ... */
+    long long count;
+    double bytes, total_ns;
+};
+
+struct pc_capture_warning {
+    /* truncated_capture, profiler_error, ambiguous_number, skipped_rows or report_not_read */
+    const char *id;
+    const char *message;
+};
+
+enum { PC_SHORT_NAME_COLUMNS = 48, PC_MOST_CAPTURE_WARNINGS = 16 };
+
+struct pc_capture {
+    enum pc_tool tool;
+    const char *format; /* for people: "ncu report", "ncu details CSV", ... */
+    bool is_report;     /* read from an .ncu-rep, the one format with samples and lines */
+    const char *path;   /* the file that was read; NULL for standard input */
+    /*
+     * In the order of the file. Memory summaries with no kernels beside them list their rows here
+     * too, marked is_transfer; those belong to no kernel.
+     */
+    struct pc_launch *launches;
+    size_t launch_count;
+    struct pc_kernel *kernels; /* the longest total time first */
+    size_t kernel_count;
+    struct pc_transfer *transfers;
+    size_t transfer_count;
+    struct pc_capture_warning warnings[PC_MOST_CAPTURE_WARNINGS];
+    size_t warning_count;
+    const char *stall_names[PC_MOST_STALLS]; /* "long_scoreboard": what pc_counts.stalls counts */
+    size_t stall_count;
+    struct pc_source_file *files; /* a list of those that instructions point to */
+    struct pc_names metric_names;
+    struct pc_arena arena;
+};
+
+/*
+ * Finds a metric that is stored, has another name in this capture, or can be derived. It may be
+ * there and still be NAN. When it is absent, the result is false and *out is NAN with no unit.
+ */
+bool pc_launch_metric(const struct pc_launch *launch, const char *name, struct pc_metric *out);
+/* A stored metric; `position` is below metric_count. */
+struct pc_metric pc_launch_metric_at(const struct pc_launch *launch, size_t position);
+
+/* The samples of one reason; 0 for a reason that this GPU lacks. */
+double pc_stall_samples(const struct pc_capture *capture, const struct pc_counts *counts,
+                        const char *reason);
+/* The reason with the most samples, or NULL with none. "selected" means issuing, not stalled. */
+const char *pc_top_stall(const struct pc_capture *capture, const struct pc_counts *counts);
+
+#endif
