@@ -57,6 +57,27 @@ void pc_path_parent(char out[PC_PATH_MAX], const char *path)
         pc_format(out, PC_PATH_MAX, "%.*s", length > 1 ? length - 1 : 1, path);
 }
 
+void pc_path_existing_part(char out[PC_PATH_MAX], const char *path)
+{
+    char longer[PC_PATH_MAX] = "";
+
+    pc_copy(out, PC_PATH_MAX, path);
+    while (!pc_exists(out) && strcmp(out, longer) != 0) {
+        pc_copy(longer, sizeof longer, out);
+        pc_path_parent(out, longer);
+    }
+}
+
+int pc_path_temporary(char out[PC_PATH_MAX], const char *path, struct pc_error *err)
+{
+    char folder[PC_PATH_MAX], name[11];
+
+    pc_path_parent(folder, path);
+    if (pc_random_name(name, sizeof name, err) < 0)
+        return -1;
+    return pc_path(out, err, "%s/.part-%s", folder, name);
+}
+
 bool pc_path_is_inside(const char *path)
 {
     return path[0] != '\0' && path[0] != '/' && strcmp(path, "..") != 0 &&
@@ -187,6 +208,11 @@ int pc_write_all(int fd, const void *data, size_t size)
             done += (size_t)written;
     }
     return 0;
+}
+
+bool pc_is_disk_full(int error_number)
+{
+    return error_number == ENOSPC || error_number == EDQUOT;
 }
 
 const char *pc_temp_directory(void)

@@ -14,6 +14,10 @@ int pc_path(char out[PC_PATH_MAX], struct pc_error *err, const char *format, ...
 int pc_path_absolute(char out[PC_PATH_MAX], const char *path, struct pc_error *err);
 /* The folder that holds `path`: "." for a bare name. */
 void pc_path_parent(char out[PC_PATH_MAX], const char *path);
+/* The longest leading part of `path` that exists. */
+void pc_path_existing_part(char out[PC_PATH_MAX], const char *path);
+/* A new hidden name in the folder of `path`. */
+int pc_path_temporary(char out[PC_PATH_MAX], const char *path, struct pc_error *err);
 /* Borrowed from `path`. */
 const char *pc_path_base(const char *path);
 /* Whether a path from someone else stays below the folder that it is relative to. */
@@ -36,6 +40,7 @@ int pc_read_file(struct pc_buf *out, const char *path, struct pc_error *err);
 int pc_read_text_file(struct pc_buf *out, const char *path, struct pc_error *err);
 /* Retries short and interrupted writes. On failure, returns -1 with errno set. */
 int pc_write_all(int fd, const void *data, size_t size);
+bool pc_is_disk_full(int error_number);
 /* $TMPDIR, else /tmp. */
 const char *pc_temp_directory(void);
 /* Opens a temporary file that has no name, and returns its descriptor. */

@@ -42,7 +42,6 @@ static int prepare_typed_path(struct pc_outfile *file, struct pc_error *err)
 
 static int open_temporary(struct pc_outfile *file, struct pc_error *err)
 {
-    char folder[PC_PATH_MAX], name[11];
     struct stat replaced;
     mode_t mode = 0666;
 
@@ -52,9 +51,7 @@ static int open_temporary(struct pc_outfile *file, struct pc_error *err)
         mode = 0600;
     else if (file->flags & PC_OUTFILE_TYPED && stat(file->path, &replaced) == 0)
         mode = replaced.st_mode & 0777;
-    pc_path_parent(folder, file->path);
-    if (pc_random_name(name, sizeof name, err) < 0 ||
-        pc_path(file->temporary, err, "%s/.part-%s", folder, name) < 0)
+    if (pc_path_temporary(file->temporary, file->path, err) < 0)
         return -1;
 
     int fd = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
@@ -147,12 +144,19 @@ int pc_write_file(const char *path, const void *data, size_t size, unsigned flag
 
 int pc_outfile_probe(const char *path, struct pc_error *err)
 {
+    char parent[PC_PATH_MAX], existing[PC_PATH_MAX], stand_in[PC_PATH_MAX];
     struct pc_outfile file;
 
     if (is_written_in_place(path))
         return access(path, W_OK) < 0 ? cannot_write(path, err) : 0;
-    if (pc_outfile_open(&file, path, PC_OUTFILE_TYPED, err) < 0)
+    pc_path_parent(parent, path);
+    pc_path_existing_part(existing, parent);
+    /* Missing folders are not made yet: it is enough that they could be. */
+    bool direct = strcmp(existing, parent) == 0 || pc_ends_with(path, "/");
+    if (pc_path(stand_in, err, "%s/probe", existing) < 0)
         return -1;
+    if (pc_outfile_open(&file, direct ? path : stand_in, direct ? PC_OUTFILE_TYPED : 0, err) < 0)
+        return cannot_write(path, err);
     pc_outfile_discard(&file);
     return 0;
 }

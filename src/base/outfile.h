@@ -21,7 +21,7 @@ enum pc_outfile_flag {
 struct pc_outfile {
     FILE *stream; /* NULL when closed */
     unsigned flags;
-    char path[PC_PATH_MAX];
+    char path[PC_PATH_MAX];      /* may be changed, within its folder, until the commit */
     char temporary[PC_PATH_MAX]; /* empty when writing in place */
 };
 

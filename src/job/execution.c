@@ -1,0 +1,162 @@
+#include "job/execution.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+static const char use_nsys[] = "on your own GPU, 'popcorn run --tool nsys' needs no counters, and "
+                               "'popcorn roofline' needs no profiler";
+
+static const struct {
+    const char *sign, *message, *hint;
+} profiler_faults[] = {
+    {"ERR_NVGPUCTRPERM",
+     "the host denies access to the GPU's counters (ERR_NVGPUCTRPERM), as rented containers often "
+     "do; this is not the kernel's fault",
+     use_nsys},
+    {"LibraryNotLoaded",
+     "ncu cannot load its driver library (LibraryNotLoaded): ncu and the driver or the sandbox "
+     "disagree; this is not the kernel's fault",
+     use_nsys},
+    {"driver is not compatible",
+     "the driver is not compatible with this version of ncu; this is not the kernel's fault",
+     use_nsys},
+    {"==ERROR== LaunchFailed",
+     "ncu could not replay a launch (LaunchFailed), so it was not measured",
+     "run --mode test to see whether the kernel works without the profiler"},
+};
+
+const char *pc_shape_status_name(enum pc_shape_status status)
+{
+    static const char *const names[] = {"ok", "wrong_output", "failed", "empty", "damaged"};
+
+    return names[status];
+}
+
+static bool has_text(const char *text)
+{
+    return text && text[strspn(text, " \t\r\n")] != '\0';
+}
+
+static bool printed(const struct pc_execution *execution, const char *sign)
+{
+    return (execution->out && strstr(execution->out, sign)) ||
+           (execution->errors && strstr(execution->errors, sign));
+}
+
+static bool has_wrong_output(const struct pc_execution *execution)
+{
+    return execution->exit_code == PC_EXIT_WRONG_OUTPUT ||
+           (execution->exit_code <= 0 &&
+            pc_equal(pc_json_text(execution->result, "check", ""), "fail"));
+}
+
+static void explain_exit(int code, struct pc_error *err)
+{
+    if (code == PC_EXIT_TIME_LIMIT) {
+        pc_error_set(err, PC_EKERNEL,
+                     "the evaluator hit its time limit (timeout, exit status 114)");
+        pc_error_set_hint(err, "look for a deadlock, an endless loop or a very slow compilation");
+    } else if (code == PC_EXIT_PIPE_ERROR || code == PC_EXIT_BAD_SPEC) {
+        pc_error_set(err, PC_ESERVICE, "the evaluator could not %s (exit status %d)",
+                     code == PC_EXIT_BAD_SPEC ? "read its shapes" : "report its results", code);
+        pc_error_set_hint(err, "this is a fault of the task or its runner, not of the kernel");
+    } else if (code == PC_EXIT_CUDA_ERROR) {
+        pc_error_set(err, PC_EKERNEL, "the kernel failed with a CUDA error (exit status 110)");
+    } else if (code == 0) {
+        pc_error_set(err, PC_EKERNEL, "the program ended before the evaluator gave its verdict");
+    } else if (code == PC_EXIT_UNKNOWN) {
+        pc_error_set(err, PC_EKERNEL, "the program crashed, and the service gave no output");
+    } else {
+        pc_error_set(err, PC_EKERNEL, "the program crashed (%s %d)",
+                     code < 0 ? "signal" : "exit status", code < 0 ? -code : code);
+        pc_error_set_hint(err, "fix the error in its output, then check it with --mode test");
+    }
+}
+
+void pc_execution_explain(const struct pc_execution *execution, struct pc_error *err)
+{
+    if (execution->compile_failed) {
+        pc_error_set(err, PC_EKERNEL, "compilation failed");
+        pc_error_set_hint(err, "fix the first error in the compiler's output");
+    } else if (!execution->ran) {
+        pc_error_set(err, PC_ESERVICE, "the runner did not start the evaluator");
+        pc_error_set_hint(err, "this is not the kernel's fault; try again");
+    } else if (has_wrong_output(execution)) {
+        pc_error_set(err, PC_EKERNEL, "the kernel's output is wrong");
+    } else {
+        explain_exit(execution->exit_code, err);
+    }
+}
+
+const char *pc_execution_evidence(const struct pc_execution *execution)
+{
+    const char *first = execution->compile_failed ? execution->compiler_errors : execution->errors;
+    const char *second = execution->compile_failed ? execution->compiler_out : execution->out;
+
+    return has_text(first) ? first : has_text(second) ? second : "";
+}
+
+int pc_execution_check_profiler(const struct pc_execution *execution, struct pc_error *err)
+{
+    for (size_t i = 0; i < PC_COUNT(profiler_faults); i++) {
+        if (printed(execution, profiler_faults[i].sign)) {
+            pc_error_set(err, PC_EPROFILER, "%s", profiler_faults[i].message);
+            return pc_hint(err, "%s", profiler_faults[i].hint);
+        }
+    }
+    if (execution->exit_code == PC_EXIT_TIME_LIMIT && printed(execution, "Profiling \"nccl")) {
+        pc_error_set(err, PC_EPROFILER,
+                     "an NCCL kernel hung, because ncu runs launches one at a time");
+        return pc_hint(err,
+                       "leave it out with --ncu-kernel-name, or use 'popcorn run --tool nsys'");
+    }
+    return 0;
+}
+
+static void explain_empty_capture(const struct pc_execution *execution, struct pc_error *err)
+{
+    static const char heading[] = "Available Kernels:";
+    const char *list = execution->out ? strstr(execution->out, heading) : NULL;
+
+    pc_error_set(err, PC_EPROFILER, "the capture is empty: no kernels were profiled");
+    if (list) {
+        char names[sizeof err->hint];
+
+        pc_copy(names, sizeof names, list + strlen(heading));
+        for (char *line_end; (line_end = strchr(names, '\n'));)
+            *line_end = ' ';
+        pc_error_set_hint(err, "no launch matched the kernel filter; the kernels that ran: %s",
+                          pc_trim(names));
+    } else {
+        pc_error_set_hint(err,
+                          "check the kernel filter; also, only launches made in the NVTX range "
+                          "'custom_kernel', on the thread that opened it, are captured, and "
+                          "some evaluators open no such range");
+    }
+}
+
+enum pc_shape_status pc_execution_judge_profile(const struct pc_execution *execution,
+                                                bool has_capture, struct pc_error *cause)
+{
+    bool wrong = execution->ran && has_wrong_output(execution);
+    bool finished = wrong || (execution->ran && execution->exit_code == 0);
+
+    if (has_capture && wrong) {
+        const char *detail = pc_json_text(execution->result, "benchmark.0.error", "");
+
+        pc_error_set(cause, PC_EKERNEL, "the kernel's output is wrong%s%s", *detail ? ": " : "",
+                     detail);
+        return PC_SHAPE_WRONG_OUTPUT;
+    }
+    if (has_capture && finished)
+        return PC_SHAPE_OK;
+    if (pc_execution_check_profiler(execution, cause) < 0)
+        return has_capture ? PC_SHAPE_FAILED : PC_SHAPE_EMPTY;
+    if (finished) {
+        explain_empty_capture(execution, cause);
+        return PC_SHAPE_EMPTY;
+    }
+    pc_execution_explain(execution, cause);
+    return PC_SHAPE_FAILED;
+}

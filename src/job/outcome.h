@@ -1,0 +1,62 @@
+/* What came of a test, benchmark or leaderboard submission, on any backend. */
+#ifndef PC_JOB_OUTCOME_H
+#define PC_JOB_OUTCOME_H
+
+#include "base/arena.h"
+#include "job/execution.h"
+#include "job/request.h"
+
+/* A test or a benchmark shape. Times that were not measured are NAN. */
+struct pc_case {
+    int index;
+    const char *spec;
+    bool passed;
+    const char *detail; /* or NULL */
+    double mean_ns, err_ns, best_ns, worst_ns, runs;
+};
+
+struct pc_cases {
+    struct pc_case *items;
+    size_t count;
+};
+
+/* A ranked submission has a test, a benchmark and a leaderboard stage, public and then secret. */
+struct pc_stage {
+    const char *mode, *runner, *start_time, *end_time;
+    bool secret, passed;
+    double score_s; /* or NAN */
+};
+
+enum { PC_MOST_STAGES = 64 };
+
+/* Start with zeroes and the fields down to `job_error`; its strings are borrowed or in `arena`. */
+struct pc_outcome {
+    enum pc_mode mode;
+    bool local;
+    long long submission_id; /* hosted only */
+    const char *leaderboard, *gpu, *file_name;
+    bool done;
+    const char *job_status, *job_error; /* the service's words, or NULL */
+
+    /* Filled by pc_outcome_add_stage. */
+    struct pc_stage stages[PC_MOST_STAGES];
+    size_t stage_count;
+    struct pc_cases tests, benchmarks;
+    struct pc_execution failed; /* the first public stage that did not pass, without its `result` */
+    struct pc_error failure;    /* PC_OK until a stage fails or pc_outcome_judge finds a fault */
+
+    /* Filled by pc_outcome_judge. */
+    bool passed, ranked;
+    double public_s, secret_s; /* or NAN */
+
+    struct pc_arena arena;
+};
+
+/* Copies what it needs. A later stage's tests or times replace an earlier one's. */
+int pc_outcome_add_stage(struct pc_outcome *outcome, const struct pc_stage *stage,
+                         const struct pc_execution *execution, struct pc_error *err);
+/* Call once, after the last stage. A local outcome needs no secret stage and is never ranked. */
+void pc_outcome_judge(struct pc_outcome *outcome);
+void pc_outcome_release(struct pc_outcome *outcome);
+
+#endif

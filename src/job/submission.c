@@ -1,0 +1,28 @@
+#include "job/submission.h"
+
+#include "base/file.h"
+#include "base/unicode.h"
+
+/* Well above the service's limit, which the checks explain and which a local run does not have. */
+enum { LARGEST_FILE_MIB = 16 };
+
+int pc_submission_load(struct pc_submission *submission, const char *path, struct pc_error *err)
+{
+    *submission = (struct pc_submission){
+        .path = path, .name = pc_path_base(path), .text = PC_BUF(LARGEST_FILE_MIB * PC_MIB)};
+    if (pc_read_file(&submission->text, path, err) < 0) {
+        if (submission->text.state == PC_BUF_FULL)
+            return pc_hint(err, "the service takes at most 1,000,000 bytes");
+        return -1;
+    }
+    submission->was_utf16 = pc_text_decode(&submission->text) != PC_UTF8;
+    if (pc_buf_check(&submission->text, PC_EINPUT, "the submission", err) < 0)
+        return -1;
+    return pc_sha256_hex(submission->sha256, pc_buf_text(&submission->text), submission->text.size,
+                         err);
+}
+
+void pc_submission_release(struct pc_submission *submission)
+{
+    pc_buf_release(&submission->text);
+}
