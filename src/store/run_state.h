@@ -1,0 +1,75 @@
+/* The inside of a run, shared by the files that implement run.h. */
+#ifndef PC_STORE_RUN_STATE_H
+#define PC_STORE_RUN_STATE_H
+
+#include <pthread.h>
+
+#include "base/arena.h"
+#include "base/clock.h"
+#include "base/outfile.h"
+#include "store/run.h"
+
+#define PC_RESULT_FOLDER "result-0"
+
+enum { PC_MOST_SHAPES = 1000 };
+
+struct pc_stored_shape {
+    struct pc_run_shape shape;
+    int slot; /* the K of profile-K */
+    struct pc_arena arena;
+};
+
+/* A file that is arriving. After a failure the rest of it is dropped. */
+struct pc_intake {
+    struct pc_outfile file;
+    bool started;
+    struct pc_error fault;
+};
+
+struct pc_run {
+    /* Fixed once the run is created. */
+    struct pc_run_plan plan;
+    char directory[PC_PATH_MAX];
+    size_t existing_prefix; /* of `directory`: the folders that were there before */
+    struct pc_short_text created;
+
+    /* The backend's thread only. */
+    struct pc_intake archive, raw;
+    bool accepted, removed, worker_running;
+    pthread_t worker;
+
+    /* The queue, guarded by `queue_lock`. */
+    pthread_mutex_t queue_lock;
+    pthread_cond_t queue_changed;
+    struct pc_stored_shape *shapes[PC_MOST_SHAPES];
+    size_t shape_count;
+    bool closing;
+
+    /* Guarded by `disk_lock`, as are the shapes' contents and everything derived on the disk. */
+    pthread_mutex_t disk_lock;
+    size_t landed; /* the shapes that the worker has been through */
+    const char *status;
+    cJSON *system, *metadata;
+    struct pc_error failure;    /* the backend's */
+    struct pc_error disk_fault; /* the first */
+    bool disk_full;
+    int reserve; /* a nameless file that holds room for the manifest, or -1 */
+};
+
+/* run_disk.c. The caller holds `disk_lock`, or no worker is running. */
+int pc_run_lay_out(struct pc_run *run, struct pc_error *err);
+int pc_run_remove(struct pc_run *run, struct pc_error *err);
+void pc_run_release_reserve(struct pc_run *run);
+void pc_run_note_disk_fault(struct pc_run *run, const struct pc_error *fault);
+/* Removes the unpacked files to make room for zips, and says whether there were any. */
+bool pc_run_give_way(struct pc_run *run);
+
+/* run_intake.c: syncs the next shape's zip, names it, and fills in the shape's `archive`. */
+int pc_run_commit_archive(struct pc_run *run, struct pc_stored_shape *stored, struct pc_error *err);
+
+/* manifest.c. The caller holds `disk_lock`, or no worker is running. */
+int pc_manifest_write(const struct pc_run *run, struct pc_error *err);
+/* The second manifest, with only the keys that the Rust client wrote. */
+int pc_manifest_write_kept(const struct pc_run *run, struct pc_error *err);
+
+#endif
