@@ -10,6 +10,7 @@ struct pc_submit_args;
 /* The options that need --local. */
 struct pc_local_args {
     const char *task, *on;
+    struct pc_given_number flops, bytes;
 };
 
 extern const struct pc_option pc_local_options[];
