@@ -1,0 +1,67 @@
+"""popcorn roofline: the verdict from FLOPs, bytes and a time."""
+from harness import CliTest
+
+
+def options(**changes):
+    given = {"gpu": "H100", "flops": "0", "bytes": "335e6", "time": "200us", **changes}
+    return [f"--{name.replace('_', '-')}={value}" for name, value in given.items() if value]
+
+
+class RooflineTest(CliTest):
+    def judge(self, **changes):
+        return self.popcorn_json("roofline", *options(**changes))
+
+    def test_a_copy_is_bound_by_memory(self):
+        result = self.judge()
+        self.assertEqual((result["schema"], result["mode"], result["bound"]),
+                         ("popcorn.roofline/1", "analytical", "memory"))
+        self.assertAlmostEqual(result["share_of_peak"], 0.5)
+        self.assertAlmostEqual(result["best_time_ns"], 100_000)
+
+    def test_a_large_product_is_bound_by_the_peak_of_its_type(self):
+        result = self.judge(flops="2*4096^3", bytes="96MiB", time="175us", dtype="bf16")
+        self.assertEqual(result["bound"], "compute")
+        self.assertAlmostEqual(result["best_time_ns"], 2 * 4096**3 / 989e12 * 1e9)
+        self.assertIn("at the compute roof", result["summary"])
+
+    def test_an_impossible_time_is_questioned(self):
+        result = self.judge(flops="2*4096^3", time="175us")
+        self.assertGreater(result["share_of_peak"], 1)
+        self.assertIn("--dtype", result["action"])
+
+    def test_spellings_of_one_amount_and_one_time(self):
+        for size, time in [("2097152", "0.0015"), ("2MiB", "1.5ms"), ("2 * 2**20", "1500 µs"),
+                           ("2.097152 MB", "1500μs"), ("2^11Ki", "1.5e6ns")]:
+            result = self.judge(bytes=size, time=time)
+            self.assertAlmostEqual(result["bytes"], 2097152)
+            self.assertAlmostEqual(result["time_ns"], 1.5e6)
+
+    def test_names_from_a_driver(self):
+        for name, known in [("b200", "B200"), ("Tesla T4", "T4"), ("NVIDIA H100 80GB HBM3", "H100"),
+                            ("NVIDIA A100-SXM4-40GB", "A100-40GB"), ("NVIDIA L4", "L4")]:
+            self.assertEqual(self.judge(gpu=name)["gpu"], known)
+
+    def test_other_gpus_need_both_peaks(self):
+        result = self.judge(gpu="MI300X", peak_flops="163TFLOPS", peak_bandwidth="5.3TB/s")
+        self.assertEqual((result["gpu"], result["peak_bytes_per_s"]), ("MI300X", 5.3e12))
+        self.assertEqual(self.judge(peak_bandwidth="3T")["peak_flops_per_s"], 67e12)
+
+    def test_refusals_name_the_cause(self):
+        for changes, said in [({"gpu": "L40S"}, "--peak-flops"), ({"gpu": "H100 NVL"}, "NVL"),
+                              ({"gpu": "H20O"}, "H200"), ({"gpu": None}, "no GPU"),
+                              ({"gpu": "A100", "dtype": "fp8"}, "no fp8"),
+                              ({"time": None}, "needs --time"), ({"time": "0"}, "above zero"),
+                              ({"time": "5min"}, "5min"), ({"bytes": "0"}, "FLOPs or bytes"),
+                              ({"peak_flops": "989"}, "prefix"),
+                              *[({"bytes": bad}, bad) for bad in
+                                ("1,5", "-1", "nan", "0x10", "1e999", "2*", "1^", "8Gb")]]:
+            with self.subTest(changes):
+                self.assertIn(said, self.popcorn("roofline", *options(**changes), status=2).stderr)
+
+    def test_every_format_says_that_it_is_analytical(self):
+        text = self.popcorn("roofline", *options()).stdout
+        self.assertIn("Analytical verdict: memory-bound, at 50% of the peak", text)
+        self.assertIn("the best possible is 100 µs", text)
+        lines = self.popcorn("roofline", *options(format="kv")).stdout.splitlines()
+        self.assertLessEqual({"mode=analytical", "ncu_bottleneck=memory_bound",
+                              "bandwidth_gb_s=1675", "ncu_occupancy="}, set(lines))
