@@ -15,6 +15,9 @@ struct pc_submission {
 
 /* Release the submission whether or not this succeeds. */
 int pc_submission_load(struct pc_submission *submission, const char *path, struct pc_error *err);
+/* The same for source that the service gave back. `name` is borrowed. */
+int pc_submission_from_text(struct pc_submission *submission, const char *name, const char *text,
+                            struct pc_error *err);
 void pc_submission_release(struct pc_submission *submission);
 
 #endif

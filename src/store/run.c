@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "job/spec.h"
 #include "store/run_state.h"
 #include "store/unpack.h"
 
@@ -285,6 +286,20 @@ static int report_gravest_fault(const struct pc_run *run, struct pc_error *err)
     return worst ? pc_context(err, "profile.%d", worst->index) : -1;
 }
 
+/* A shape that crashed never said what it was, but the metadata that comes last does. */
+static void fill_in_specs(struct pc_run *run)
+{
+    const cJSON *specs = pc_json_object(run->metadata, "benchmark_specs");
+
+    for (size_t i = 0; i < run->shape_count; i++) {
+        struct pc_stored_shape *stored = run->shapes[i];
+        const cJSON *shape = pc_json_object(specs, pc_exact(stored->shape.index).text);
+
+        if (shape && !stored->shape.spec)
+            stored->shape.spec = pc_spec_text(&stored->arena, shape);
+    }
+}
+
 static void settle_status(struct pc_run *run)
 {
     size_t usable = 0;
@@ -320,6 +335,7 @@ int pc_run_finish(struct pc_run *run, const struct pc_error *failure, struct pc_
         run->failure = *failure;
     else if (run->shape_count == 0)
         pc_error_set(&run->failure, PC_ESERVICE, "the job ended without profiling any shape");
+    fill_in_specs(run);
     settle_status(run);
     if (!(leaves_nothing(run) && pc_run_remove(run, &fault) == 0) &&
         (pc_manifest_write(run, &fault) < 0 || pc_manifest_write_kept(run, &fault) < 0))

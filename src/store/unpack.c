@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/outfile.h"
 #include "base/text.h"
 #include "store/archive.h"
 
@@ -122,4 +122,34 @@ int pc_unpack(struct pc_unpacked *out, struct pc_arena *arena, const char *zip, 
     pc_archive_close(job.archive);
     errno = cause;
     return result;
+}
+
+static int copy_file(const char *from, const char *to, struct pc_error *err)
+{
+    struct pc_outfile file;
+    char chunk[64 * 1024];
+    FILE *source = fopen(from, "rbe");
+
+    if (!source)
+        return pc_fail_errno(err, PC_EIO, "cannot open '%s'", from);
+
+    int result = pc_outfile_open(&file, to, 0, err);
+    for (size_t size; result == 0 && !feof(source); fwrite(chunk, 1, size, file.stream))
+        if ((size = fread(chunk, 1, sizeof chunk, source)) < sizeof chunk && ferror(source))
+            result = pc_fail_errno(err, PC_EIO, "cannot read '%s'", from);
+    if (result == 0)
+        result = pc_outfile_commit(&file, err);
+    pc_outfile_discard(&file);
+    fclose(source);
+    return result;
+}
+
+int pc_archive_copy(struct pc_archive_copy *out, struct pc_arena *arena, const char *zip,
+                    const char *folder, struct pc_error *err)
+{
+    out->folder = folder;
+    out->zip = pc_arena_printf(arena, "%s.zip", folder);
+    if (pc_arena_check(arena, err) < 0 || copy_file(zip, out->zip, err) < 0)
+        return -1;
+    return pc_unpack(&out->unpacked, arena, zip, folder, err);
 }

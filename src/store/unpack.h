@@ -17,4 +17,14 @@ struct pc_unpacked {
 int pc_unpack(struct pc_unpacked *out, struct pc_arena *arena, const char *zip, const char *folder,
               struct pc_error *err);
 
+struct pc_archive_copy {
+    const char *zip, *folder;
+    struct pc_unpacked unpacked;
+};
+
+/* Copies a zip to "<folder>.zip" and unpacks it into `folder`. Each replaces an earlier one whole.
+ */
+int pc_archive_copy(struct pc_archive_copy *out, struct pc_arena *arena, const char *zip,
+                    const char *folder, struct pc_error *err);
+
 #endif

@@ -1,0 +1,22 @@
+/* Test, benchmark and leaderboard submissions, which the service runs in the background. */
+#ifndef PC_HOSTED_BACKGROUND_H
+#define PC_HOSTED_BACKGROUND_H
+
+#include "hosted/service.h"
+#include "job/outcome.h"
+
+int pc_background_submit(struct pc_service *service, const struct pc_request *request,
+                         long long *id, struct pc_error *err);
+/* Polls, through faults, until the job ends or time is up. The caller frees *detail. */
+int pc_background_wait(struct pc_service *service, long long id, cJSON **detail,
+                       struct pc_error *err);
+/* The detail as it is now. The caller frees it. */
+int pc_background_fetch(struct pc_service *service, long long id, enum pc_persistence persistence,
+                        cJSON **detail, struct pc_error *err);
+bool pc_background_has_ended(const cJSON *detail);
+/* The service does not say which mode was asked for, but the runs show it. */
+enum pc_mode pc_background_mode(const cJSON *detail);
+/* Fills and judges an outcome whose `mode` is set. It borrows from `detail`. */
+int pc_background_outcome(struct pc_outcome *outcome, const cJSON *detail, struct pc_error *err);
+
+#endif
