@@ -1,12 +1,12 @@
 /* The process: its descriptors, its last words and its exit status. */
 #include <errno.h>
 #include <fcntl.h>
-#include <math.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "cli/dispatch.h"
+#include "cli/output.h"
 
 /*
  * A closed descriptor would be taken by the next socket or zip, and get our output. /dev/null is
@@ -18,32 +18,6 @@ static int occupy_standard_descriptors(void)
         if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != fd)
             return -1;
     return 0;
-}
-
-static void finish_json(struct pc_cli *cli, const struct pc_error *err)
-{
-    struct pc_jsonw *w = pc_cli_json(cli);
-
-    if (err) {
-        pc_jsonw_object(w, "error");
-        pc_jsonw_text(w, "kind", pc_status_kind(err->status));
-        pc_jsonw_text(w, "message", err->message);
-        pc_jsonw_text(w, "hint", err->hint[0] ? err->hint : NULL);
-        if (err->status == PC_ERATE_LIMIT)
-            pc_jsonw_number(w, "retry_after_s", err->retry_after_s < 0 ? NAN : err->retry_after_s);
-        pc_jsonw_object_end(w);
-    }
-    pc_jsonw_object_end(w);
-}
-
-static void print_error(struct pc_term *diag, const struct pc_error *err)
-{
-    pc_print_styled(diag, PC_RED, "error: ");
-    pc_print(diag, "%s\n", err->message);
-    if (err->hint[0]) {
-        pc_print_styled(diag, PC_CYAN, "hint: ");
-        pc_print(diag, "%s\n", err->hint);
-    }
 }
 
 static int flush_results(struct pc_error *err)
@@ -69,14 +43,14 @@ int main(int argc, char **argv)
     enum pc_status status = failed ? err.status : PC_OK;
 
     if (cli.json)
-        finish_json(&cli, failed ? &err : NULL);
+        pc_document_close(pc_cli_json(&cli), failed ? &err : NULL);
     flush_results(&output_err);
     if (failed)
-        print_error(&cli.diag, &err);
+        pc_cli_print_error(&cli, &err);
     if (output_err.status != PC_OK) {
         /* Whoever closed the pipe, `head` for one, needs no message about it. */
         if (errno != EPIPE)
-            print_error(&cli.diag, &output_err);
+            pc_cli_print_error(&cli, &output_err);
         status = output_err.status;
     }
     pc_arena_release(&cli.arena);

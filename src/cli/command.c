@@ -30,16 +30,21 @@ void pc_command_options(struct pc_option_set *set, const struct pc_command *comm
     pc_option_set_add(set, common_options, cli);
 }
 
-struct pc_jsonw *pc_cli_json(struct pc_cli *cli)
+void pc_cli_open_document(const struct pc_cli *cli, struct pc_jsonw *w)
 {
     char name[sizeof cli->command];
 
+    pc_copy(name, sizeof name, cli->command[0] ? cli->command : "error");
+    for (char *space; (space = strchr(name, ' '));)
+        *space = '.';
+    pc_jsonw_document(w, name);
+}
+
+struct pc_jsonw *pc_cli_json(struct pc_cli *cli)
+{
     if (!cli->document.stream) {
-        pc_copy(name, sizeof name, cli->command[0] ? cli->command : "error");
-        for (char *space; (space = strchr(name, ' '));)
-            *space = '.';
         cli->document.stream = cli->out.stream;
-        pc_jsonw_document(&cli->document, name);
+        pc_cli_open_document(cli, &cli->document);
     }
     return &cli->document;
 }
@@ -70,6 +75,16 @@ void pc_cli_note(struct pc_cli *cli, const char *format, ...)
     va_start(args, format);
     remark(cli, PC_CYAN, "note", format, args);
     va_end(args);
+}
+
+void pc_cli_print_error(struct pc_cli *cli, const struct pc_error *err)
+{
+    pc_print_styled(&cli->diag, PC_RED, "error: ");
+    pc_print(&cli->diag, "%s\n", err->message);
+    if (err->hint[0]) {
+        pc_print_styled(&cli->diag, PC_CYAN, "hint: ");
+        pc_print(&cli->diag, "%s\n", err->hint);
+    }
 }
 
 int pc_cli_format(struct pc_cli *cli, const char **out, const char *format, struct pc_error *err)

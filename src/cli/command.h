@@ -48,9 +48,13 @@ void pc_command_options(struct pc_option_set *set, const struct pc_command *comm
  * it open: when the command returns, its error is added if it failed, and the document is closed.
  */
 struct pc_jsonw *pc_cli_json(struct pc_cli *cli);
+/* Opens a document with the same schema on another stream. */
+void pc_cli_open_document(const struct pc_cli *cli, struct pc_jsonw *w);
 /* "warning: ..." and "note: ..." on stderr. */
 void pc_cli_warn(struct pc_cli *cli, const char *format, ...) PC_PRINTF(2, 3);
 void pc_cli_note(struct pc_cli *cli, const char *format, ...) PC_PRINTF(2, 3);
+/* For an error other than the one that the command fails with, which main prints. */
+void pc_cli_print_error(struct pc_cli *cli, const struct pc_error *err);
 /* Settles --format (NULL if absent) against --json. The result is never NULL. */
 int pc_cli_format(struct pc_cli *cli, const char **out, const char *format, struct pc_error *err);
 /* Whether a person is there to answer a prompt. */

@@ -100,7 +100,7 @@ static int store_choice(const struct pc_option *option, const char **destination
 
     for (const char *const *choice = option->choices; *choice; choice++) {
         if (strcasecmp(*choice, value) == 0) {
-            *destination = *choice;
+            *destination = option->keeps_spelling ? value : *choice;
             return 0;
         }
         pc_nearest_offer(&nearest, *choice);

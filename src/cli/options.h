@@ -43,6 +43,7 @@ struct pc_option {
     const char *placeholder;
     const char *help;
     const char *const *choices; /* ends with NULL */
+    bool keeps_spelling;        /* a choice is stored as typed, and not in its row's case */
     long long minimum;
     const struct pc_option *group;
 };

@@ -15,12 +15,15 @@ struct pc_profile_job {
     const char *service; /* where it ran, for the history: a URL, a target or "local" */
     const char *title;   /* the first line; NULL for "Nsight Compute profile: <board> on <gpu>" */
     const char *artifacts_dir, *output, *note; /* each may be NULL */
-    bool results_to_stderr;                    /* stdout is left for the caller */
     /* Adds the shapes. SIGINT and SIGTERM are caught meanwhile: see pc_interrupted. */
     int (*fill)(void *context, struct pc_run *run, struct pc_observer *observer,
                 struct pc_error *err);
-    /* If not NULL, called once the run is finished and before it is freed. */
+    /* If not NULL, called once the run is finished, unless it left nothing. */
     int (*finished)(void *context, const struct pc_run *run, struct pc_error *err);
+    /* If not NULL, stdout and --output get this, and the shapes and verdicts go to stderr. */
+    void (*own_text)(struct pc_term *term, const void *context);
+    /* If not NULL, adds members to the --json document. */
+    void (*more_json)(struct pc_jsonw *w, const void *context);
     void *context;
 };
 
