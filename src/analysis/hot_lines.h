@@ -27,6 +27,8 @@ struct pc_hot_lines {
 /* The capture must have been loaded with PC_LOAD_LINES. The lines come ordered by samples. */
 int pc_hot_lines_collect(struct pc_hot_lines *out, const struct pc_launch *const *launches,
                          size_t launch_count, struct pc_error *err);
+/* The samples, the global sectors or the shared wavefronts. */
+double pc_hot_quantity(const struct pc_counts *counts, enum pc_hot_order order);
 /* Puts the hottest first, and returns how many lines have any of that quantity. */
 size_t pc_hot_lines_sort(struct pc_hot_lines *hot, enum pc_hot_order order);
 void pc_hot_lines_release(struct pc_hot_lines *hot);

@@ -31,6 +31,17 @@ struct pc_metric {
     bool derived;
 };
 
+struct pc_stored_metric {
+    uint32_t
+        name; /* an id in pc_capture.metric_names, whose `data` is the unit if the file had one */
+    /* The last two last only while a file is read; see number.h. */
+    enum { PC_STORED_NUMBER, PC_STORED_TEXT, PC_STORED_COMMA, PC_STORED_POINT } kind;
+    union {
+        double value;
+        const char *text;
+    };
+};
+
 enum pc_message_type { PC_MESSAGE_INFO = 1, PC_MESSAGE_WARNING, PC_MESSAGE_ERROR, PC_MESSAGE_OPT };
 
 /* What one of ncu's own rules said. No text is NULL; a text report names no rule. */
@@ -47,6 +58,7 @@ struct pc_launch {
     const struct pc_capture *capture;
     long long id;
     const char *name;            /* as the profiler gives it; never NULL */
+    const char *short_name;      /* its kernel's */
     const char *device;          /* "NVIDIA H200" */
     int compute_capability;      /* 90 for 9.0; 0 when unknown */
     long long grid[3], block[3]; /* zeros when unknown */
@@ -55,13 +67,14 @@ struct pc_launch {
     long long count;             /* 1, unless this is a summary row */
     bool is_transfer;            /* see pc_capture.launches */
     bool selected;               /* true, unless a kernel filter leaves it out */
-    const struct pc_message *messages;
+    struct pc_message *messages;
     size_t message_count;
     /* Those with samples or memory traffic, by address. Only a report has any. */
     const struct pc_instruction *instructions;
     size_t instruction_count;
     struct pc_stored_metric *metrics; /* by ascending name id; use the getters */
     size_t metric_count;
+    size_t metric_capacity, message_capacity;
 };
 
 /* The launches that share a name. */
@@ -92,9 +105,10 @@ enum { PC_SHORT_NAME_COLUMNS = 48, PC_MOST_CAPTURE_WARNINGS = 16 };
 
 struct pc_capture {
     enum pc_tool tool;
-    const char *format; /* for people: "ncu report", "ncu details CSV", ... */
-    bool is_report;     /* read from an .ncu-rep, the one format with samples and lines */
-    const char *path;   /* the file that was read; NULL for standard input */
+    const char *format;   /* for people: "ncu report", "ncu details CSV", ... */
+    bool is_report;       /* read from an .ncu-rep, the one format with samples and lines */
+    const char *path;     /* the file that was read; NULL for standard input */
+    long long launch_cap; /* ncu's --launch-count, from the report or else the run; or 0 */
     /*
      * In the order of the file. Memory summaries with no kernels beside them list their rows here
      * too, marked is_transfer; those belong to no kernel.
@@ -119,8 +133,13 @@ struct pc_capture {
  * there and still be NAN. When it is absent, the result is false and *out is NAN with no unit.
  */
 bool pc_launch_metric(const struct pc_launch *launch, const char *name, struct pc_metric *out);
+/* The same, but never derived. */
+bool pc_launch_stored(const struct pc_launch *launch, const char *name, struct pc_metric *out);
 /* A stored metric; `position` is below metric_count. */
 struct pc_metric pc_launch_metric_at(const struct pc_launch *launch, size_t position);
+
+/* As ncu prints it: INF, WRN, ERR or OPT. */
+const char *pc_message_type_name(enum pc_message_type type);
 
 /* The samples of one reason; 0 for a reason that this GPU lacks. */
 double pc_stall_samples(const struct pc_capture *capture, const struct pc_counts *counts,

@@ -37,7 +37,7 @@ struct pc_location {
 };
 
 struct pc_instruction {
-    uint64_t offset; /* from the kernel's first instruction */
+    uint64_t offset; /* from the kernel's first instruction; for code below that, its address */
     /* None without line information. Inlining gives several, the innermost last. */
     const struct pc_location *locations;
     size_t location_count;

@@ -45,4 +45,7 @@ int pc_reading_open(struct pc_reading *reading, const char *path,
 int pc_reading_next(struct pc_reading *reading, struct pc_error *err);
 void pc_reading_close(struct pc_reading *reading);
 
+/* The position of an option's value among its choices; 0 when the option was not given. */
+size_t pc_choice_of(const char *const *choices, const char *value);
+
 #endif

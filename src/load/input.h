@@ -38,8 +38,8 @@ int pc_newest_run(char out[PC_PATH_MAX], struct pc_error *err);
 /* Drops every shape but this one. Fails, naming those that there are, if it is missing. */
 int pc_input_keep_benchmark(struct pc_input *input, long long index, struct pc_error *err);
 /*
- * pc_input_load with pc_load_flag bits. A shape that failed or is empty gives its error, with the
- * status that the run gave it. A capture that loads has a launch or a transfer.
+ * pc_input_load with pc_load_flag bits. A shape that failed or is empty gives its error. A
+ * capture that loads has a launch or a transfer.
  */
 int pc_input_load_with(struct pc_capture **out, const struct pc_input *input, size_t shape,
                        unsigned flags, struct pc_error *err);

@@ -1,0 +1,99 @@
+#include "analysis/metric_sets.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+#define ACTIVE ".avg.pct_of_peak_sustained_active"
+#define ELAPSED ".avg.pct_of_peak_sustained_elapsed"
+#define STALL_PCT(reason) "smsp__warp_issue_stalled_" reason "_per_warp_active.pct"
+#define STALL_RATIO(reason) "smsp__average_warps_issue_stalled_" reason "_per_issue_active.ratio"
+
+static const struct {
+    const char *name, *metrics[24];
+} sets[] = {
+    {"core",
+     {
+         "sm__cycles_active.avg",
+         "sm__warps_active.avg.pct_of_peak_sustained_active",
+         "launch__occupancy_limit_blocks",
+         "launch__occupancy_limit_registers",
+         "launch__occupancy_limit_shared_mem",
+         "launch__registers_per_thread",
+         "sm__inst_executed.sum",
+         "sm__inst_executed_pipe_fp32.avg.pct_of_peak_sustained_active",
+         "sm__inst_executed_pipe_tensor.avg.pct_of_peak_sustained_active",
+         "dram__bytes_read.sum",
+         "dram__bytes_write.sum",
+         "dram__throughput.avg.pct_of_peak_sustained_elapsed",
+         "dram__bytes.sum.per_second",
+         "gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed",
+         "l1tex__t_sector_hit_rate.pct",
+         "l1tex__throughput.avg.pct_of_peak_sustained_active",
+         "lts__t_sector_hit_rate.pct",
+         "lts__throughput.avg.pct_of_peak_sustained_active",
+         STALL_PCT("memory_dependency"),
+         STALL_PCT("short_scoreboard"),
+         STALL_PCT("long_scoreboard"),
+         STALL_PCT("barrier"),
+         STALL_PCT("branch_resolving"),
+         "smsp__sass_average_branch_targets_threads_uniform.pct",
+     }},
+    {"roofline", {"sm__warps_active" ACTIVE, "dram__throughput" ELAPSED}},
+    {"memory",
+     {"l1tex__t_sector_hit_rate.pct", "lts__t_sector_op_read_hit_rate.pct", "dram__bytes.sum"}},
+    {"warp_stall",
+     {STALL_RATIO("long_scoreboard"), STALL_RATIO("membar"), STALL_RATIO("barrier"),
+      STALL_RATIO("math_pipe_throttle")}},
+};
+
+static void add_once(struct pc_metric_list *list, const char *name)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->names[i], name) == 0)
+            return;
+    if (list->count < PC_MOST_SET_METRICS)
+        list->names[list->count++] = name;
+}
+
+static int add_set(struct pc_metric_list *list, const char *name, struct pc_error *err)
+{
+    struct pc_nearest nearest = {.typed = name};
+
+    for (size_t i = 0; i < PC_COUNT(sets); i++) {
+        pc_nearest_offer(&nearest, sets[i].name);
+        if (strcmp(sets[i].name, name) != 0)
+            continue;
+        for (size_t j = 0; j < PC_COUNT(sets[i].metrics) && sets[i].metrics[j]; j++)
+            add_once(list, sets[i].metrics[j]);
+        return 0;
+    }
+    pc_error_set(err, PC_EUSAGE, "there is no metric set '%s'", name);
+    if (nearest.best)
+        return pc_hint(err, "did you mean '%s'? The sets are " PC_METRIC_SET_NAMES, nearest.best);
+    return pc_hint(err, "the sets are " PC_METRIC_SET_NAMES);
+}
+
+int pc_metric_sets_add(struct pc_metric_list *list, const char *text, struct pc_error *err)
+{
+    for (;; text++) {
+        size_t size = strcspn(text, ",");
+        char name[64];
+
+        pc_format(name, sizeof name, "%.*s", (int)size, text);
+        if (add_set(list, pc_trim(name), err) < 0)
+            return -1;
+        text += size;
+        if (!*text)
+            return 0;
+    }
+}
+
+const char *pc_metric_stand_in(const char *name)
+{
+    if (strcmp(name, "sm__inst_executed_pipe_fp32" ACTIVE) == 0)
+        return "sm__inst_executed_pipe_fma" ACTIVE;
+    if (strcmp(name, STALL_PCT("memory_dependency")) == 0)
+        return STALL_PCT("long_scoreboard");
+    return NULL;
+}

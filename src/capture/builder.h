@@ -1,0 +1,46 @@
+/*
+ * How readers fill a capture. A builder remembers a failed allocation and ignores what follows, so
+ * a reader adds freely and calls pc_builder_check once for each row or result.
+ */
+#ifndef PC_CAPTURE_BUILDER_H
+#define PC_CAPTURE_BUILDER_H
+
+#include "capture/model.h"
+
+struct pc_builder {
+    struct pc_capture *capture;
+    unsigned flags; /* pc_load_flag bits */
+    size_t launch_capacity, transfer_capacity;
+    struct pc_names texts;
+    int trace_rank; /* of the nsys or rocprof table that the launches came from */
+};
+
+/* Release the builder whether or not this succeeds. */
+int pc_builder_init(struct pc_builder *builder, unsigned flags, struct pc_error *err);
+/* Whether memory ran out, or the model has outgrown its ceiling; the check then fails. */
+bool pc_builder_is_full(const struct pc_builder *builder);
+int pc_builder_check(const struct pc_builder *builder, struct pc_error *err);
+/* Sorts the metrics, groups the kernels, and hands the capture over. */
+int pc_builder_finish(struct pc_builder *builder, struct pc_capture **out, struct pc_error *err);
+void pc_builder_release(struct pc_builder *builder);
+
+/* A copy that is shared with every equal text. "" on failure. */
+const char *pc_builder_text(struct pc_builder *builder, const char *text, size_t size);
+/* The id of a metric's name. */
+uint32_t pc_builder_metric_name(struct pc_builder *builder, const char *name, size_t size);
+/* `name` is from pc_builder_text. Valid until the next launch is added; NULL on failure. */
+struct pc_launch *pc_builder_add_launch(struct pc_builder *builder, const char *name);
+/* When a name comes twice, its first measured value stands. */
+void pc_builder_add_metric(struct pc_builder *builder, struct pc_launch *launch,
+                           struct pc_stored_metric metric);
+/* Copies the message's texts. */
+void pc_builder_add_message(struct pc_builder *builder, struct pc_launch *launch,
+                            struct pc_message message);
+/* Finds or adds a kind of transfer; `name` is from pc_builder_text. NULL on failure. */
+struct pc_transfer *pc_builder_transfer(struct pc_builder *builder, const char *name);
+
+/* Adds a warning unless the capture has one with this id, which must be static text. */
+void pc_capture_warn(struct pc_capture *capture, const char *id, const char *format, ...)
+    PC_PRINTF(3, 4);
+
+#endif

@@ -1,0 +1,14 @@
+/* The labels of ncu's details page, and the metrics that they stand for. */
+#ifndef PC_CAPTURE_LABELS_H
+#define PC_CAPTURE_LABELS_H
+
+/* "Memory Throughput" is a percentage in one section and a rate in another. May be zeroed. */
+struct pc_label_context {
+    const char *unit; /* a base unit */
+    int compute_capability;
+};
+
+/* NULL for a label that is not known, and for those that pc_settle_busy_labels renames. */
+const char *pc_label_metric(const char *label, const struct pc_label_context *context);
+
+#endif

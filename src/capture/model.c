@@ -1,0 +1,153 @@
+#include "capture/model.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "capture/unit.h"
+
+size_t pc_capture_launch_count(const struct pc_capture *capture)
+{
+    return capture->launch_count;
+}
+
+const struct pc_launch *pc_capture_launch(const struct pc_capture *capture, size_t position)
+{
+    return position < capture->launch_count ? &capture->launches[position] : NULL;
+}
+
+const char *pc_capture_warning_id(const struct pc_capture *capture, size_t position)
+{
+    return position < capture->warning_count ? capture->warnings[position].id : NULL;
+}
+
+const char *pc_capture_warning_message(const struct pc_capture *capture, size_t position)
+{
+    return position < capture->warning_count ? capture->warnings[position].message : NULL;
+}
+
+void pc_capture_free(struct pc_capture *capture)
+{
+    if (!capture)
+        return;
+    free(capture->launches);
+    pc_arena_release(&capture->arena);
+    free(capture);
+}
+
+const char *pc_launch_kernel(const struct pc_launch *launch)
+{
+    return launch->name;
+}
+
+const char *pc_launch_device(const struct pc_launch *launch)
+{
+    return launch->device;
+}
+
+long long pc_launch_count(const struct pc_launch *launch)
+{
+    return launch->count;
+}
+
+double pc_launch_duration_ns(const struct pc_launch *launch)
+{
+    return launch->duration_ns;
+}
+
+size_t pc_launch_metric_count(const struct pc_launch *launch)
+{
+    return launch->metric_count;
+}
+
+const char *pc_launch_metric_name(const struct pc_launch *launch, size_t position)
+{
+    if (position >= launch->metric_count)
+        return NULL;
+    return launch->capture->metric_names.items[launch->metrics[position].name].text;
+}
+
+struct pc_metric pc_launch_metric_at(const struct pc_launch *launch, size_t position)
+{
+    const struct pc_stored_metric *stored = &launch->metrics[position];
+    const struct pc_name *name = &launch->capture->metric_names.items[stored->name];
+    bool is_text = stored->kind == PC_STORED_TEXT;
+
+    return (struct pc_metric){.name = name->text,
+                              .unit = name->data ? name->data : pc_unit_of_metric(name->text),
+                              .text = is_text ? stored->text : NULL,
+                              .value = is_text ? NAN : stored->value};
+}
+
+bool pc_launch_stored(const struct pc_launch *launch, const char *name, struct pc_metric *out)
+{
+    uint32_t id = pc_names_find(&launch->capture->metric_names, name, strlen(name));
+    size_t low = 0, high = id == PC_NO_NAME ? 0 : launch->metric_count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (launch->metrics[middle].name == id) {
+            *out = pc_launch_metric_at(launch, middle);
+            return true;
+        }
+        if (launch->metrics[middle].name < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *out = (struct pc_metric){.name = name, .unit = "", .value = NAN};
+    return false;
+}
+
+static struct pc_metric metric_of(const struct pc_launch *launch, const char *name)
+{
+    struct pc_metric metric;
+
+    pc_launch_metric(launch, name, &metric);
+    return metric;
+}
+
+double pc_launch_value(const struct pc_launch *launch, const char *metric)
+{
+    return metric_of(launch, metric).value;
+}
+
+const char *pc_launch_unit(const struct pc_launch *launch, const char *metric)
+{
+    return metric_of(launch, metric).unit;
+}
+
+const char *pc_launch_text(const struct pc_launch *launch, const char *metric)
+{
+    return metric_of(launch, metric).text;
+}
+
+const char *pc_message_type_name(enum pc_message_type type)
+{
+    static const char *const names[] = {[PC_MESSAGE_INFO] = "INF",
+                                        [PC_MESSAGE_WARNING] = "WRN",
+                                        [PC_MESSAGE_ERROR] = "ERR",
+                                        [PC_MESSAGE_OPT] = "OPT"};
+
+    return names[type];
+}
+
+double pc_stall_samples(const struct pc_capture *capture, const struct pc_counts *counts,
+                        const char *reason)
+{
+    for (size_t i = 0; i < capture->stall_count; i++)
+        if (strcmp(capture->stall_names[i], reason) == 0)
+            return counts->stalls[i];
+    return 0;
+}
+
+const char *pc_top_stall(const struct pc_capture *capture, const struct pc_counts *counts)
+{
+    size_t top = 0;
+
+    for (size_t i = 1; i < capture->stall_count; i++)
+        if (counts->stalls[i] > counts->stalls[top])
+            top = i;
+    return counts->stalls[top] > 0 ? capture->stall_names[top] : NULL;
+}
