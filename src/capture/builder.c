@@ -212,6 +212,22 @@ static void describe_from_metrics(struct pc_launch *launch)
         launch->compute_capability = (int)major * 10 + (int)minor;
 }
 
+/* Beside kernels, copies are only transfers. */
+static void drop_transfer_rows(struct pc_capture *capture)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < capture->launch_count; i++) {
+        if (capture->launches[i].is_transfer)
+            continue;
+        capture->launches[kept] = capture->launches[i];
+        capture->launches[kept].id -= (long long)(i - kept);
+        kept++;
+    }
+    if (kept > 0)
+        capture->launch_count = kept;
+}
+
 int pc_builder_finish(struct pc_builder *builder, struct pc_capture **out, struct pc_error *err)
 {
     struct pc_capture *capture = builder->capture;
@@ -222,6 +238,7 @@ int pc_builder_finish(struct pc_builder *builder, struct pc_capture **out, struc
     size_t *places = calloc((size_t)capture->metric_names.count + 1, sizeof *places);
     if (!places)
         return pc_fail_memory(err);
+    drop_transfer_rows(capture);
     for (size_t i = 0; i < capture->launch_count; i++) {
         order_metrics(&capture->launches[i], places);
         describe_from_metrics(&capture->launches[i]);

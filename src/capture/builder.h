@@ -7,12 +7,20 @@
 
 #include "capture/model.h"
 
+enum pc_trace_fact {
+    PC_FACT_KERNELS,
+    PC_FACT_COPY_TIMES,
+    PC_FACT_COPY_SIZES,
+    PC_FACT_COPY_COUNTS,
+    PC_FACT_COUNT
+};
+
 struct pc_builder {
     struct pc_capture *capture;
     unsigned flags; /* pc_load_flag bits */
     size_t launch_capacity, transfer_capacity;
     struct pc_names texts;
-    int trace_rank; /* of the nsys or rocprof table that the launches came from */
+    uint64_t trace_owners[PC_FACT_COUNT]; /* which kind of nsys table each comes from, or 0 */
 };
 
 /* Release the builder whether or not this succeeds. */

@@ -41,6 +41,7 @@ static const struct derivation {
      .over = "smsp__average_warp_latency_per_inst_issued.ratio", .scale = 100},
     {"lts__throughput" ACTIVE, .terms = {"lts__throughput" ELAPSED},
      .times = "lts__cycles_elapsed.avg", .over = "lts__cycles_active.avg"},
+    {"launch__registers_per_thread", .terms = {"Reg/Trd"}},
     {"launch__sm_count", .terms = {"device__attribute_multiprocessor_count"}},
     {"device__attribute_multiprocessor_count", .terms = {"launch__sm_count"}},
     {"memory_l2_theoretical_sectors_*", .terms = {"memory_l2_sectors_*"}},

@@ -1,5 +1,6 @@
 #include "capture/labels.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -132,4 +133,51 @@ const char *pc_label_metric(const char *label, const struct pc_label_context *co
         if (strcmp(labels[i].label, label) == 0 && holds(labels[i].condition, context))
             return labels[i].metric;
     return NULL;
+}
+
+static struct pc_stored_metric *find(const struct pc_launch *launch, const char *name)
+{
+    uint32_t id = pc_names_find(&launch->capture->metric_names, name, strlen(name));
+
+    for (size_t i = 0; id != PC_NO_NAME && i < launch->metric_count; i++)
+        if (launch->metrics[i].name == id && launch->metrics[i].kind == PC_STORED_NUMBER)
+            return &launch->metrics[i];
+    return NULL;
+}
+
+/*
+ * The export does not state its version. A label that came with 2025.3 shows it; so does a share
+ * of issue slots that is not the active IPC over the four schedulers.
+ */
+static bool counts_elapsed_cycles(const struct pc_launch *launch)
+{
+    const struct pc_stored_metric *busy = find(launch, "Issue Slots Busy");
+    const struct pc_stored_metric *ipc = find(launch, "sm__inst_issued.avg.per_cycle_active");
+
+    return find(launch, "derived__local_spilling_requests") ||
+           (busy && ipc && fabs(busy->value - 25 * ipc->value) > 0.2);
+}
+
+void pc_settle_busy_labels(struct pc_builder *builder)
+{
+    static const char *const meanings[][3] = {
+        {"SM Busy", "sm__instruction_throughput.avg.pct_of_peak_sustained_active",
+         "sm__instruction_throughput.avg.pct_of_peak_sustained_elapsed"},
+        {"Issue Slots Busy", "sm__inst_issued.avg.pct_of_peak_sustained_active",
+         "sm__inst_issued.avg.pct_of_peak_sustained_elapsed"}};
+    struct pc_capture *capture = builder->capture;
+    bool elapsed = false;
+
+    for (size_t i = 0; !elapsed && i < capture->launch_count; i++)
+        elapsed = counts_elapsed_cycles(&capture->launches[i]);
+    for (size_t i = 0; i < capture->launch_count; i++) {
+        for (size_t m = 0; m < PC_COUNT(meanings); m++) {
+            struct pc_stored_metric *metric = find(&capture->launches[i], meanings[m][0]);
+            const char *name = meanings[m][1 + elapsed];
+            uint32_t id = metric ? pc_builder_metric_name(builder, name, strlen(name)) : PC_NO_NAME;
+
+            if (metric && id != PC_NO_NAME)
+                metric->name = id;
+        }
+    }
 }

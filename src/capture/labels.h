@@ -2,6 +2,8 @@
 #ifndef PC_CAPTURE_LABELS_H
 #define PC_CAPTURE_LABELS_H
 
+#include "capture/builder.h"
+
 /* "Memory Throughput" is a percentage in one section and a rate in another. May be zeroed. */
 struct pc_label_context {
     const char *unit; /* a base unit */
@@ -10,5 +12,11 @@ struct pc_label_context {
 
 /* NULL for a label that is not known, and for those that pc_settle_busy_labels renames. */
 const char *pc_label_metric(const char *label, const struct pc_label_context *context);
+
+/*
+ * "SM Busy" and "Issue Slots Busy" are shares of the active cycles up to ncu 2025.1, and of the
+ * elapsed cycles since 2025.3. Once a file is read, this gives them the names that fit it.
+ */
+void pc_settle_busy_labels(struct pc_builder *builder);
 
 #endif

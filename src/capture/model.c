@@ -133,6 +133,14 @@ const char *pc_message_type_name(enum pc_message_type type)
     return names[type];
 }
 
+enum pc_message_type pc_message_type_named(const char *name)
+{
+    for (enum pc_message_type type = PC_MESSAGE_INFO; type <= PC_MESSAGE_OPT; type++)
+        if (strcmp(pc_message_type_name(type), name) == 0)
+            return type;
+    return 0;
+}
+
 double pc_stall_samples(const struct pc_capture *capture, const struct pc_counts *counts,
                         const char *reason)
 {

@@ -34,8 +34,7 @@ struct pc_metric {
 struct pc_stored_metric {
     uint32_t
         name; /* an id in pc_capture.metric_names, whose `data` is the unit if the file had one */
-    /* The last two last only while a file is read; see number.h. */
-    enum { PC_STORED_NUMBER, PC_STORED_TEXT, PC_STORED_COMMA, PC_STORED_POINT } kind;
+    enum { PC_STORED_NUMBER, PC_STORED_TEXT } kind;
     union {
         double value;
         const char *text;
@@ -140,6 +139,8 @@ struct pc_metric pc_launch_metric_at(const struct pc_launch *launch, size_t posi
 
 /* As ncu prints it: INF, WRN, ERR or OPT. */
 const char *pc_message_type_name(enum pc_message_type type);
+/* 0 for any other text. */
+enum pc_message_type pc_message_type_named(const char *name);
 
 /* The samples of one reason; 0 for a reason that this GPU lacks. */
 double pc_stall_samples(const struct pc_capture *capture, const struct pc_counts *counts,

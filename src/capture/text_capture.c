@@ -1,10 +1,125 @@
 #include "capture/text_capture.h"
 
+#include <string.h>
+
+#include "capture/labels.h"
+#include "capture/lines.h"
+#include "capture/ncu_text.h"
+#include "capture/profiler_log.h"
+#include "capture/table.h"
+
+struct text_reader {
+    struct pc_lines lines;
+    struct pc_values values;
+    struct pc_csv_reader csv;
+    struct pc_ncu_text report;
+    struct pc_profiler_log log;
+    bool any_text;
+};
+
+static void start(struct text_reader *reader, struct pc_builder *builder, int fd)
+{
+    *reader = (struct text_reader){.lines = pc_lines_of(fd),
+                                   .values = {.builder = builder, .scratch = PC_BUF(32 * PC_MIB)},
+                                   .csv = {.values = &reader->values},
+                                   .report = {.values = &reader->values}};
+}
+
+static void release(struct text_reader *reader)
+{
+    pc_lines_release(&reader->lines);
+    pc_buf_release(&reader->values.scratch);
+    pc_csv_reader_release(&reader->csv);
+}
+
+/* Returns 0 at the end of the file. */
+static int read_line(struct text_reader *reader, struct pc_error *err)
+{
+    char *line;
+    size_t size;
+    int status = pc_lines_next(&reader->lines, &line, &size, err);
+
+    if (status <= 0 || size == 0)
+        return status;
+    reader->any_text = true;
+    reader->values.line = reader->lines.number;
+
+    /* No header can lie inside a table of the text report, and looking for one is slow. */
+    bool in_report = reader->report.table != PC_TEXT_OUTSIDE && line[0] == ' ';
+    status = in_report ? 0 : pc_csv_reader_feed(&reader->csv, line, size, err);
+    if (status == 0) {
+        if (strstr(line, "=="))
+            pc_profiler_log_feed(&reader->log, line);
+        pc_ncu_text_feed(&reader->report, line, size, reader->lines.unterminated);
+    }
+    return status < 0 || pc_builder_check(reader->values.builder, err) < 0 ? -1 : 1;
+}
+
+/* Reads the file again into a capture that is thrown away, until a number proves the mark. */
+static struct pc_decimal_evidence survey(void *context)
+{
+    const struct text_reader *asking = context;
+    struct pc_builder builder;
+    struct text_reader reader;
+    struct pc_error ignored; /* the real reading will meet the same fault */
+
+    start(&reader, &builder, asking->lines.fd);
+    if (pc_builder_init(&builder, 0, &ignored) == 0) {
+        while (!reader.values.evidence.proven && read_line(&reader, &ignored) > 0)
+            continue;
+        pc_ncu_text_finish(&reader.report);
+    }
+    release(&reader);
+    pc_builder_release(&builder);
+    return reader.values.evidence;
+}
+
+static void drop_nameless(struct pc_capture *capture)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < capture->launch_count; i++)
+        if (*capture->launches[i].name)
+            capture->launches[kept++] = capture->launches[i];
+    capture->launch_count = kept;
+}
+
+static int conclude(struct text_reader *reader, enum pc_read_failure *why, struct pc_error *err)
+{
+    struct pc_capture *capture = reader->values.builder->capture;
+    bool recognised = reader->csv.format || reader->report.launch_end > 0;
+
+    pc_ncu_text_finish(&reader->report);
+    pc_csv_reader_finish(&reader->csv, reader->lines.unterminated);
+    pc_values_finish(&reader->values);
+    drop_nameless(capture);
+    pc_settle_busy_labels(reader->values.builder);
+    if (recognised && (capture->launch_count > 0 || !reader->log.words[0])) {
+        pc_profiler_log_warn(&reader->log, capture);
+        return 0;
+    }
+    *why = recognised ? PC_READ_FAILED : PC_READ_NO_CAPTURE;
+    if (reader->log.seen)
+        return pc_profiler_log_fail(&reader->log, err);
+    pc_error_set(err, PC_EINPUT, reader->any_text ? "it is not a capture" : "it is empty");
+    return pc_hint(err, "expected an .ncu-rep or .ncu-repz, a profile zip, ncu's CSV or text "
+                        "output, the kernel, memory or GPU trace report of 'nsys stats --format "
+                        "csv', or a rocprofv3 kernel trace");
+}
+
 int pc_text_capture_read(struct pc_builder *builder, int fd, enum pc_read_failure *why,
                          struct pc_error *err)
 {
-    (void)builder;
-    (void)fd;
-    *why = PC_READ_NO_CAPTURE;
-    return pc_fail(err, PC_EINPUT, "it is not an ncu report");
+    struct text_reader reader;
+    int status;
+
+    start(&reader, builder, fd);
+    reader.values.survey = survey;
+    reader.values.context = &reader;
+    while ((status = read_line(&reader, err)) > 0)
+        continue;
+    if (status == 0)
+        status = conclude(&reader, why, err);
+    release(&reader);
+    return status;
 }
