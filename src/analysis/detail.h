@@ -1,0 +1,12 @@
+/* The deep view of one kernel: its figures in panels, its hot lines, and ncu's own messages. */
+#ifndef PC_ANALYSIS_DETAIL_H
+#define PC_ANALYSIS_DETAIL_H
+
+#include "analysis/signals.h"
+
+/* `launch` is the one of the kernel's that `signals` were read from. */
+int pc_detail_build(struct pc_kernel_diagnosis *out, const struct pc_kernel *kernel,
+                    const struct pc_launch *launch, const struct pc_signals *signals,
+                    struct pc_arena *arena, struct pc_error *err);
+
+#endif

@@ -1,0 +1,159 @@
+#include "analysis/diagnosis.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/detail.h"
+#include "analysis/rules.h"
+#include "analysis/warnings.h"
+
+static int by_duration(const void *a, const void *b)
+{
+    const struct pc_launch *first = *(const struct pc_launch *const *)a;
+    const struct pc_launch *second = *(const struct pc_launch *const *)b;
+
+    if (first->duration_ns != second->duration_ns)
+        return first->duration_ns < second->duration_ns ? 1 : -1;
+    return (first > second) - (first < second);
+}
+
+/*
+ * Half of the kernel's time is spent in launches at least as long as this one. A mean of the
+ * counters would describe no launch at all when the sizes differ.
+ */
+static int typical_launch(const struct pc_launch **out, const struct pc_kernel *kernel,
+                          struct pc_error *err)
+{
+    const struct pc_launch **timed = calloc(kernel->launch_count, sizeof *timed);
+    size_t count = 0;
+    double passed = 0;
+
+    if (!timed)
+        return pc_fail_memory(err);
+    for (size_t i = 0; i < kernel->launch_count; i++)
+        if (kernel->launches[i]->duration_ns > 0)
+            timed[count++] = kernel->launches[i];
+    qsort(timed, count, sizeof *timed, by_duration);
+    *out = kernel->launches[0];
+    for (size_t i = 0; i < count && passed < kernel->total_ns / 2; i++) {
+        *out = timed[i];
+        passed += timed[i]->duration_ns * (double)timed[i]->count;
+    }
+    free(timed);
+    return 0;
+}
+
+/* The L2 figure comes from two replays, and can come out just above 100%. */
+static double hit_rate(const struct pc_launch *launch, const char *metric)
+{
+    double share = pc_launch_value(launch, metric) / 100;
+
+    return share > 1 ? 1 : share;
+}
+
+static int diagnose_kernel(struct pc_kernel_diagnosis *out, const struct pc_kernel *kernel,
+                           struct pc_diagnosis *diagnosis, struct pc_error *err)
+{
+    struct pc_arena *arena = &diagnosis->arena;
+    const struct pc_launch *launch;
+    struct pc_signals signals;
+
+    if (typical_launch(&launch, kernel, err) < 0)
+        return -1;
+    pc_signals_read(&signals, launch);
+
+    int stall = pc_largest(signals.stalls, PC_STALL_SELECTED);
+    *out = (struct pc_kernel_diagnosis){
+        .name = pc_arena_copy(arena, kernel->name),
+        .short_name = pc_arena_copy(arena, kernel->short_name),
+        .launches = kernel->count,
+        .duration_ns = kernel->total_ns,
+        .launch_id = launch->id,
+        .dram = signals.dram,
+        .l2 = signals.l2,
+        .l1 = signals.l1,
+        .compute = pc_busiest_compute(&signals),
+        .occupancy = signals.occupancy,
+        .l1_hit_rate = hit_rate(launch, "l1tex__t_sector_hit_rate.pct"),
+        .l2_hit_rate = hit_rate(launch, "lts__t_sector_hit_rate.pct"),
+        .top_stall = stall < 0 ? NULL : pc_stalls[stall].id,
+        .roof = pc_roof_point_read(launch),
+    };
+    memcpy(out->grid, launch->grid, sizeof out->grid);
+    memcpy(out->block, launch->block, sizeof out->block);
+    if (pc_judge(out, launch, &signals, arena, err) < 0)
+        return -1;
+    return diagnosis->with_detail ? pc_detail_build(out, kernel, launch, &signals, arena, err) : 0;
+}
+
+static void describe_capture(struct pc_shape_diagnosis *shape, const struct pc_capture *capture,
+                             struct pc_arena *arena)
+{
+    shape->tool = capture->tool;
+    shape->path = pc_arena_copy(arena, capture->path);
+    shape->format = pc_arena_copy(arena, capture->format);
+    for (size_t i = 0; i < capture->kernel_count; i++) {
+        const struct pc_kernel *kernel = &capture->kernels[i];
+
+        shape->launches += kernel->count;
+        if (!isnan(kernel->total_ns))
+            shape->duration_ns = fmax(shape->duration_ns, 0) + kernel->total_ns;
+        if (!shape->device)
+            shape->device = pc_arena_copy(arena, kernel->launches[0]->device);
+    }
+    shape->kernels = pc_arena_array(arena, capture->kernel_count, sizeof *shape->kernels);
+    shape->transfers = pc_arena_array(arena, capture->transfer_count, sizeof *shape->transfers);
+    for (size_t i = 0; shape->transfers && i < capture->transfer_count; i++) {
+        shape->transfers[shape->transfer_count++] = capture->transfers[i];
+        shape->transfers[i].name = pc_arena_copy(arena, capture->transfers[i].name);
+    }
+}
+
+static int diagnose_capture(struct pc_shape_diagnosis *shape, const struct pc_shape_facts *facts,
+                            struct pc_diagnosis *diagnosis, struct pc_error *err)
+{
+    const struct pc_capture *capture = facts->capture;
+
+    describe_capture(shape, capture, &diagnosis->arena);
+    if (pc_arena_check(&diagnosis->arena, err) < 0)
+        return -1;
+    for (size_t i = 0; i < capture->kernel_count; i++) {
+        if (!capture->kernels[i].selected)
+            continue;
+        struct pc_kernel_diagnosis *kernel = &shape->kernels[shape->kernel_count++];
+        if (diagnose_kernel(kernel, &capture->kernels[i], diagnosis, err) < 0)
+            return -1;
+        kernel->time_share = kernel->duration_ns / shape->duration_ns;
+    }
+    pc_warnings_add(shape, facts, &diagnosis->origin, &diagnosis->arena);
+    return 0;
+}
+
+int pc_diagnosis_add(struct pc_diagnosis *diagnosis, const struct pc_shape_facts *facts,
+                     struct pc_error *err)
+{
+    struct pc_arena *arena = &diagnosis->arena;
+    struct pc_shape_diagnosis *shape = pc_arena_array(arena, 1, sizeof *shape);
+
+    if (!shape)
+        return pc_fail_memory(err);
+    shape->index = facts->index;
+    shape->spec = pc_arena_copy(arena, facts->spec);
+    shape->duration_ns = NAN;
+    if (!facts->capture)
+        shape->error = pc_arena_copy(arena, facts->error);
+    else if (diagnose_capture(shape, facts, diagnosis, err) < 0)
+        return -1;
+    if (pc_arena_check(arena, err) < 0)
+        return -1;
+    *(diagnosis->last ? &diagnosis->last->next : &diagnosis->first) = shape;
+    diagnosis->last = shape;
+    return 0;
+}
+
+void pc_diagnosis_release(struct pc_diagnosis *diagnosis)
+{
+    pc_arena_release(&diagnosis->arena);
+    diagnosis->first = diagnosis->last = NULL;
+}

@@ -1,0 +1,151 @@
+/*
+ * Why each kernel is slow, where, and what to do. A diagnosis copies what it needs, so a capture
+ * can be freed as soon as it has been added. Shares are from 0 to 1, a number that is not known is
+ * NAN, and a text that is not known is NULL.
+ */
+#ifndef PC_ANALYSIS_DIAGNOSIS_H
+#define PC_ANALYSIS_DIAGNOSIS_H
+
+#include "analysis/bound.h"
+#include "capture/model.h"
+
+enum pc_figure_unit {
+    PC_FIGURE_PLAIN,
+    PC_FIGURE_PERCENT, /* from 0 to 100 */
+    PC_FIGURE_NS,
+    PC_FIGURE_BYTES,
+    PC_FIGURE_BYTES_PER_S,
+    PC_FIGURE_FLOPS_PER_S,
+};
+
+/* A measured value. `metric` is ncu's name for it, or without "__", one of docs/verdicts.md. */
+struct pc_figure {
+    const char *metric, *label;
+    enum pc_figure_unit unit;
+    double value;
+};
+
+struct pc_evidence {
+    struct pc_figure figure;
+    double threshold;
+    bool fires_below;
+};
+
+struct pc_source_line {
+    const char *file, *source; /* `file` is NULL for an instruction with no line */
+    long long line;            /* or that instruction's offset */
+    double share;              /* of what the list is about: samples, wasted sectors, ... */
+    double samples;
+    const char *top_stall;
+};
+
+enum { PC_MOST_EVIDENCE = 3, PC_MOST_FINDING_LINES = 3 };
+
+struct pc_finding {
+    const char *id, *summary, *action;
+    /* "pipe", "limiter" or "unit" and its value, for the findings that have one. */
+    const char *qualifier_key, *qualifier;
+    double stake;           /* of the kernel's time, that a fix could save; NAN at a roof */
+    const char *symptom_of; /* the id of the finding that explains this one */
+    struct pc_evidence evidence[PC_MOST_EVIDENCE];
+    size_t evidence_count;
+    struct pc_source_line lines[PC_MOST_FINDING_LINES];
+    size_t line_count;
+};
+
+/* A titled list of figures: throughput, pipes, stalls, occupancy or caches. */
+struct pc_panel {
+    const char *id, *title;
+    struct pc_figure *figures;
+    size_t figure_count;
+};
+
+enum { PC_MOST_PANELS = 5 };
+
+struct pc_kernel_detail {
+    struct pc_panel panels[PC_MOST_PANELS];
+    size_t panel_count;
+    double samples;
+    struct pc_source_line *hot_lines; /* the most samples first */
+    size_t hot_line_count;
+    struct pc_source_line *listing; /* the sampled lines and those around them, by file and line */
+    size_t listing_count;
+    struct pc_message *messages; /* ncu's own, the largest estimated gain first */
+    size_t message_count;
+};
+
+/* A kernel's place under the roofs of the GPU that ran it, at the measured clocks. */
+struct pc_roof_point {
+    const char *dtype; /* the arithmetic that is nearest to its peak */
+    double flops_per_s, peak_flops_per_s, bytes_per_s, peak_bytes_per_s;
+};
+
+struct pc_kernel_diagnosis {
+    const char *name, *short_name;
+    long long launches;
+    double duration_ns, time_share; /* of all its launches */
+    /* The rest is about one launch: the one of median length, when weighted by time. */
+    long long launch_id, grid[3], block[3];
+    enum pc_bound bound;
+    double dram, l2, l1, compute, occupancy, l1_hit_rate, l2_hit_rate;
+    const char *top_stall;
+    struct pc_roof_point roof;
+    struct pc_finding *findings; /* the most important first */
+    size_t finding_count;
+    const char **not_judged; /* the findings whose counters are missing */
+    size_t not_judged_count;
+    const struct pc_kernel_detail *detail; /* NULL unless it was asked for */
+};
+
+struct pc_warning {
+    const char *id, *message, *next; /* `next` is a command */
+};
+
+enum { PC_MOST_WARNINGS = PC_MOST_CAPTURE_WARNINGS + 8 };
+
+struct pc_shape_diagnosis {
+    int index; /* or -1 */
+    const char *spec;
+    const char *error; /* why there is no capture; then the rest is empty */
+    const char *path, *format, *device;
+    enum pc_tool tool;
+    long long launches; /* these two count the kernels that a filter leaves out too */
+    double duration_ns;
+    struct pc_kernel_diagnosis *kernels; /* the selected ones, the longest first */
+    size_t kernel_count;
+    struct pc_transfer *transfers;
+    size_t transfer_count;
+    struct pc_warning warnings[PC_MOST_WARNINGS];
+    size_t warning_count;
+    struct pc_shape_diagnosis *next;
+};
+
+/* Where captures came from, for the commands that warnings suggest. */
+struct pc_origin {
+    const char *path; /* as typed */
+    const char *leaderboard, *gpu, *backend, *submission;
+    const char *ncu_kernel_name, *ncu_kernel_name_base;
+};
+
+/* Start with a zeroed one, and set `origin`, whose texts are borrowed, and `with_detail`. */
+struct pc_diagnosis {
+    struct pc_origin origin;
+    bool with_detail;
+    struct pc_shape_diagnosis *first, *last;
+    struct pc_arena arena;
+};
+
+struct pc_shape_facts {
+    int index;
+    const char *spec;
+    bool wrong_output;
+    const struct pc_capture *capture; /* loaded with PC_LOAD_ALL; NULL if it could not be */
+    const char *error;                /* why not */
+};
+
+/* On success the shape is `last`. A failure leaves the shapes as they were. */
+int pc_diagnosis_add(struct pc_diagnosis *diagnosis, const struct pc_shape_facts *facts,
+                     struct pc_error *err);
+void pc_diagnosis_release(struct pc_diagnosis *diagnosis);
+
+#endif
