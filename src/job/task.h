@@ -1,0 +1,47 @@
+/* A problem as an evaluator needs it: its files, its shapes and its limits. */
+#ifndef PC_JOB_TASK_H
+#define PC_JOB_TASK_H
+
+#include "base/arena.h"
+#include "base/json.h"
+
+struct pc_task_file {
+    const char *name; /* relative, and stays inside the working directory */
+    const char *data; /* followed by a NUL; NULL stands for the submission */
+    size_t size;
+};
+
+struct pc_task_shapes {
+    const char **specs;
+    size_t count;
+    const cJSON *array; /* as written */
+};
+
+enum pc_ranking { PC_RANK_LAST, PC_RANK_MEAN, PC_RANK_GEOM };
+
+struct pc_task {
+    struct pc_task_file *files;
+    size_t file_count;
+    const char *main;            /* the Python evaluator; NULL in a CUDA task */
+    const char **compiler_words; /* a CUDA task's flags, then its sources */
+    size_t compiler_word_count;
+    struct pc_task_shapes tests, benchmarks;
+    enum pc_ranking ranking;
+    double test_limit_s, benchmark_limit_s, ranked_limit_s;
+    bool multi_gpu;
+    const char *seed; /* or NULL */
+
+    cJSON *tree;
+    struct pc_arena arena;
+};
+
+/*
+ * `path` is a task.yml or its folder. A fault in the task is PC_EINPUT. Release the task whether
+ * or not these succeed.
+ */
+int pc_task_load(struct pc_task *task, const char *path, struct pc_error *err);
+/* From the service's form, in which `files` maps names to contents. The tree is copied. */
+int pc_task_from_service(struct pc_task *task, const cJSON *definition, struct pc_error *err);
+void pc_task_release(struct pc_task *task);
+
+#endif
