@@ -1,0 +1,24 @@
+/* What the commands that use the user's own compute share: --on and its companions. */
+#ifndef PC_CLI_TARGET_ARGS_H
+#define PC_CLI_TARGET_ARGS_H
+
+#include "cli/options.h"
+#include "runner/target.h"
+
+struct pc_target_args {
+    const char *on, *setup;
+    struct pc_strings options;
+};
+
+/* For a PC_OPT_GROUP row. */
+extern const struct pc_option pc_target_options[];
+
+/* The flag of the first of them that was given, or NULL. */
+const char *pc_target_args_first(const struct pc_target_args *args);
+/* The target borrows from `args`. */
+int pc_target_from_args(struct pc_target *target, const struct pc_target_args *args,
+                        struct pc_error *err);
+/* What the history calls it. */
+const char *pc_target_service(const struct pc_target *target);
+
+#endif

@@ -1,0 +1,58 @@
+/*
+ * A conversation with a shell on a target. A request is shell text on its standard input. The
+ * answer is on its stdout, in lines that start with a random tag, so that a login banner is
+ * skipped:
+ *
+ *     TAG file SIZE NAME     followed by that many bytes; any number of these
+ *     TAG done STATUS
+ *
+ * Its stderr carries what programs print, up to a line that ends with the tag. Programs never get
+ * the stdout, so what they print cannot enter a file. When its input ends, the shell stops its
+ * work.
+ */
+#ifndef PC_RUNNER_CHANNEL_H
+#define PC_RUNNER_CHANNEL_H
+
+#include "base/process.h"
+#include "job/observer.h"
+#include "runner/target.h"
+
+struct pc_channel {
+    const struct pc_target *target;
+    struct pc_observer *observer;
+    struct pc_process process;
+    int requests, answers, errors;
+    bool answered; /* at least once, so the shell is running */
+    bool broken;
+    char tag[24];
+};
+
+struct pc_exchange {
+    const struct pc_buf *request;
+    /*
+     * With a limit, the shell is sent an empty line each second, and a comment once the limit has
+     * passed. Without one, the answer must not stall, unless it is the first.
+     */
+    double time_limit_s;
+    bool echo; /* what programs print goes to the observer too */
+    /* Called with each piece of each file; `data` is NULL as a file starts. */
+    int (*on_file)(void *context, const char *name, const char *data, size_t size,
+                   struct pc_error *err);
+    void *context;
+
+    int status;
+    bool timed_out;
+    struct pc_buf printed; /* its start and its end; release it whatever happens */
+};
+
+/* `input` becomes the shell's PC_PROCESS_EXTRA_FD, or is -1. Close the channel even on failure. */
+int pc_channel_open(struct pc_channel *channel, const struct pc_target *target,
+                    const char *const *command, int input, struct pc_observer *observer,
+                    struct pc_error *err);
+/* A failure breaks the channel. The loss of the target is PC_ESERVICE. */
+int pc_channel_exchange(struct pc_channel *channel, struct pc_exchange *exchange,
+                        struct pc_error *err);
+/* Returns once the shell has ended. */
+void pc_channel_close(struct pc_channel *channel);
+
+#endif

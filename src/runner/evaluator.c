@@ -1,0 +1,197 @@
+#include "runner/evaluator.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+enum { COMPILE_LIMIT_S = 120 };
+
+void pc_local_announce(const struct pc_local_job *job, const cJSON *system,
+                       struct pc_observer *observer)
+{
+    const char *gpu = pc_json_text(system, "gpu", NULL), *asked = job->request->gpu;
+
+    pc_observe_notice(observer, "Local run on %s (%s): nothing is submitted or ranked.",
+                      job->target->name, gpu ? gpu : "no GPU found");
+    if (!gpu)
+        pc_observe_notice(observer, "note: --local means a GPU of your own, here or through --on; "
+                                    "it does not use a Modal account");
+    else if (asked && !pc_find_any_case(gpu, strlen(gpu), asked))
+        pc_observe_notice(observer, "note: the submission is meant for %s, where times will differ",
+                          asked);
+}
+
+static int choose_profiler(struct pc_evaluator *evaluator, struct pc_error *err)
+{
+    const struct pc_capture_options *capture = &evaluator->job->request->capture;
+    enum pc_tool tool = pc_tool_for(&evaluator->host);
+
+    evaluator->profiler = (struct pc_profiler){
+        .tool = tool,
+        .nvtx_range = "custom_kernel/",
+        .kernel_name = capture->kernel_name,
+        .kernel_name_base = capture->kernel_name_base,
+        .launch_count = capture->launch_count ? capture->launch_count : PC_DEFAULT_LAUNCH_COUNT,
+    };
+    if (tool == PC_TOOL_NCU && evaluator->job->task->multi_gpu) {
+        pc_error_set(err, PC_EUSAGE,
+                     "ncu cannot profile a multi-GPU task: it runs launches one at a "
+                     "time, so collectives would hang");
+        return pc_hint(err, "use --mode benchmark, or 'popcorn run --tool nsys'");
+    }
+    if (tool != PC_TOOL_NCU &&
+        (capture->kernel_name || capture->kernel_name_base || capture->launch_count))
+        return pc_fail(err, PC_EUSAGE, "the --ncu options do not apply to an AMD GPU");
+    return pc_host_require(&evaluator->host, pc_tool_program(tool), err);
+}
+
+static int write_files(struct pc_evaluator *evaluator, struct pc_error *err)
+{
+    const struct pc_task *task = evaluator->job->task;
+    const struct pc_buf *submission = &evaluator->job->request->submission->text;
+
+    for (const struct pc_task_file *file = task->files; file < task->files + task->file_count;
+         file++)
+        if (pc_workspace_put(&evaluator->host.workspace, "work", file->name,
+                             file->data ? file->data : pc_buf_text(submission),
+                             file->data ? file->size : submission->size, err) < 0)
+            return -1;
+    return 0;
+}
+
+/* Running a Python submission once fills the compilers' caches; a failure will show again later. */
+static int compile(struct pc_evaluator *evaluator, struct pc_error *err)
+{
+    const struct pc_task *task = evaluator->job->task;
+    struct pc_arena arena = {0};
+    struct pc_words argv = {.arena = &arena};
+
+    if (task->main) {
+        pc_words_add(&argv, "python3", "submission.py", NULL);
+    } else {
+        pc_words_add(&argv, "nvcc", "--std=c++20", "-O3", "-DNDEBUG", "--expt-extended-lambda",
+                     "--expt-relaxed-constexpr", NULL);
+        pc_words_add_list(&argv, task->compiler_words);
+        pc_words_add(&argv, "-arch=native", "-o", "eval.out", NULL);
+    }
+
+    struct pc_step step = {.argv = argv.items, .time_limit_s = COMPILE_LIMIT_S};
+    int result = pc_arena_check(&arena, err);
+
+    if (result == 0)
+        result = pc_workspace_run(&evaluator->host.workspace, &step, &evaluator->compiler, err);
+    if (evaluator->compiler.timed_out)
+        pc_buf_printf(&evaluator->compiler.errors, "nvcc was stopped after %d s\n",
+                      COMPILE_LIMIT_S);
+    evaluator->compile_failed = !task->main && evaluator->compiler.status != 0;
+    pc_arena_release(&arena);
+    return result;
+}
+
+int pc_evaluator_open(struct pc_evaluator *evaluator, const struct pc_local_job *job,
+                      struct pc_observer *observer, struct pc_error *err)
+{
+    struct pc_host *host = &evaluator->host;
+
+    *evaluator = (struct pc_evaluator){.job = job};
+    if (pc_host_open(host, job->target, observer, err) < 0)
+        return -1;
+    pc_local_announce(job, host->system, observer);
+    if (pc_host_require(host, job->task->main ? "python3" : "nvcc", err) < 0 ||
+        (job->request->mode == PC_MODE_PROFILE && choose_profiler(evaluator, err) < 0))
+        return -1;
+    pc_observe_stage(observer, "compiling");
+    return write_files(evaluator, err) < 0 ? -1 : compile(evaluator, err);
+}
+
+static int write_cases(struct pc_evaluator *evaluator, const char *const *specs, size_t count,
+                       struct pc_error *err)
+{
+    struct pc_buf cases = PC_BUF(16 * PC_MIB);
+
+    for (size_t i = 0; i < count; i++)
+        pc_buf_printf(&cases, "%s\n", specs[i]);
+
+    int result = pc_buf_check(&cases, PC_EINPUT, "the list of shapes", err);
+    if (result == 0)
+        result = pc_workspace_put(&evaluator->host.workspace, ".", "cases", pc_buf_text(&cases),
+                                  cases.size, err);
+    pc_buf_release(&cases);
+    return result;
+}
+
+static void build_command(struct pc_words *argv, const struct pc_evaluator *evaluator,
+                          enum pc_mode mode)
+{
+    const struct pc_task *task = evaluator->job->task;
+    struct pc_arena *arena = argv->arena;
+
+    pc_words_add(argv, "env", pc_arena_printf(arena, "POPCORN_FD=%d", PC_PROCESS_EXTRA_FD), NULL);
+    if (task->seed)
+        pc_words_add(argv, pc_arena_printf(arena, "POPCORN_SEED=%s", task->seed), NULL);
+    if (task->multi_gpu)
+        pc_words_add(argv,
+                     pc_arena_printf(arena, "POPCORN_GPUS=%lld",
+                                     pc_json_integer(evaluator->host.system, "device_count", 0)),
+                     NULL);
+    if (mode == PC_MODE_PROFILE && evaluator->profiler.tool == PC_TOOL_NCU)
+        pc_words_add(argv, "POPCORN_NCU=1", NULL);
+    if (mode == PC_MODE_PROFILE)
+        pc_profiler_wrap(argv, &evaluator->profiler, &evaluator->host);
+    if (task->main)
+        pc_words_add(argv, "python3", task->main, NULL);
+    else
+        pc_words_add(argv, "./eval.out", NULL);
+    pc_words_add(argv, pc_mode_names[mode],
+                 pc_arena_printf(arena, "%s/cases", evaluator->host.workspace.root), NULL);
+}
+
+static double time_limit(const struct pc_task *task, enum pc_mode mode)
+{
+    if (mode == PC_MODE_TEST)
+        return task->test_limit_s;
+    return mode == PC_MODE_LEADERBOARD ? task->ranked_limit_s : task->benchmark_limit_s;
+}
+
+/* The trial may outlive the evaluator, so it gets its own copy of the compiler's words. */
+static void repeat_compile_failure(struct pc_trial *trial, const struct pc_step_result *compiler)
+{
+    trial->step.out = trial->step.errors = PC_BUF(PC_MIB);
+    pc_buf_add_text(&trial->step.out, pc_buf_text(&compiler->out));
+    pc_buf_add_text(&trial->step.errors, pc_buf_text(&compiler->errors));
+    trial->execution = (struct pc_execution){.compile_failed = true,
+                                             .compiler_out = pc_buf_text(&trial->step.out),
+                                             .compiler_errors = pc_buf_text(&trial->step.errors)};
+}
+
+int pc_evaluator_run(struct pc_evaluator *evaluator, enum pc_mode mode, const char *const *specs,
+                     size_t count, struct pc_trial *trial, struct pc_error *err)
+{
+    struct pc_arena arena = {0};
+    struct pc_words argv = {.arena = &arena};
+    struct pc_host *host = &evaluator->host;
+    int result = -1;
+
+    if (evaluator->compile_failed) {
+        repeat_compile_failure(trial, &evaluator->compiler);
+        return 0;
+    }
+    build_command(&argv, evaluator, mode);
+
+    struct pc_step step = {.argv = argv.items,
+                           .time_limit_s = time_limit(evaluator->job->task, mode)};
+    if (pc_arena_check(&arena, err) == 0 && write_cases(evaluator, specs, count, err) == 0)
+        result = mode == PC_MODE_PROFILE
+                     ? pc_profiler_run(trial, &evaluator->profiler, host, &step, err)
+                     : pc_trial_run(trial, host, &step, err);
+    if (result == 0 && pc_execution_check_profiler(&trial->execution, &(struct pc_error){0}) == 0)
+        pc_host_check_crash(host, &trial->execution, &trial->failure);
+    pc_arena_release(&arena);
+    return result;
+}
+
+void pc_evaluator_close(struct pc_evaluator *evaluator)
+{
+    pc_host_close(&evaluator->host);
+    pc_step_result_release(&evaluator->compiler);
+}

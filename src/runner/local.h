@@ -1,0 +1,33 @@
+/* The jobs that run on the user's own compute. SIGINT and SIGTERM should be caught meanwhile. */
+#ifndef PC_RUNNER_LOCAL_H
+#define PC_RUNNER_LOCAL_H
+
+#include "job/outcome.h"
+#include "runner/evaluator.h"
+
+/* Fails with PC_EUSAGE unless the task has the shapes that the request needs. */
+int pc_local_check(const struct pc_local_job *job, struct pc_error *err);
+/*
+ * Test, benchmark or leaderboard mode; a benchmark index narrows the benchmarks to that one. Fills
+ * and judges the outcome, which the caller releases whatever happens. A kernel that does not pass
+ * is no failure here.
+ */
+int pc_local_evaluate(struct pc_outcome *outcome, const struct pc_local_job *job,
+                      struct pc_observer *observer, struct pc_error *err);
+/* Adds each selected shape to the run: in turn, or on Slurm side by side. */
+int pc_local_profile(struct pc_run *run, const struct pc_local_job *job,
+                     struct pc_observer *observer, struct pc_error *err);
+
+struct pc_program_job {
+    const char *const *argv;
+    const struct pc_target *target;
+    struct pc_profiler profiler;
+    bool chooses_tool;   /* by the GPU, in place of the profiler's */
+    double time_limit_s; /* may be INFINITY */
+};
+
+/* Profiles any program, as the run's one shape. What it prints goes to the observer. */
+int pc_program_profile(struct pc_run *run, const struct pc_program_job *job,
+                       struct pc_observer *observer, struct pc_error *err);
+
+#endif

@@ -1,0 +1,181 @@
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "runner/describe.h"
+#include "runner/local.h"
+
+/* Each job takes an srun, a thread and three descriptors on a login node that others share. */
+enum { MOST_JOBS = 32, THREAD_STACK_MIB = 2 };
+
+struct range {
+    size_t first, end;
+};
+
+static struct range selected_shapes(const struct pc_local_job *job)
+{
+    long long index = job->request->capture.benchmark_index;
+
+    return index == PC_ALL_BENCHMARKS ? (struct range){0, job->task->benchmarks.count}
+                                      : (struct range){(size_t)index, (size_t)index + 1};
+}
+
+/* A fault of the target costs this shape only, so it goes into the trial. */
+static void profile_shape(struct pc_evaluator *evaluator, size_t index, struct pc_trial *trial)
+{
+    struct pc_error fault;
+
+    if (pc_evaluator_run(evaluator, PC_MODE_PROFILE, &evaluator->job->task->benchmarks.specs[index],
+                         1, trial, &fault) < 0)
+        trial->failure = fault;
+}
+
+static int store(struct pc_run *run, const struct pc_local_job *job, size_t index,
+                 const struct pc_trial *trial, struct pc_error *err)
+{
+    if (pc_interrupted() && !trial->has_capture)
+        return 0;
+    return pc_trial_store(trial, run, (int)index, job->task->benchmarks.specs[index], err);
+}
+
+static int profile_in_turn(struct pc_run *run, const struct pc_local_job *job,
+                           struct pc_observer *observer, struct pc_error *err)
+{
+    struct range shapes = selected_shapes(job);
+    struct pc_evaluator evaluator = {0};
+    int result = 0;
+
+    for (size_t index = shapes.first; result == 0 && index < shapes.end; index++) {
+        struct pc_trial trial = {0};
+
+        if (!pc_host_is_usable(&evaluator.host)) {
+            pc_evaluator_close(&evaluator);
+            if ((result = pc_evaluator_open(&evaluator, job, observer, err)) < 0 ||
+                (result = pc_describe_local_run(run, job, evaluator.host.system, err)) < 0)
+                break;
+        }
+        pc_observe_stage(observer, "profiling shape %zu (%zu of %zu)", index,
+                         index - shapes.first + 1, shapes.end - shapes.first);
+        profile_shape(&evaluator, index, &trial);
+        result = store(run, job, index, &trial, err) < 0 ? -1 : pc_interrupt_check(err);
+        pc_trial_release(&trial);
+    }
+    pc_evaluator_close(&evaluator);
+    return result;
+}
+
+/* A shape's own job. Its thread writes `trial` and `system`, and then sets `finished`. */
+struct slot {
+    const struct pc_local_job *job;
+    size_t index;
+    pthread_t thread;
+    bool running;
+    atomic_bool finished;
+    struct pc_trial trial;
+    cJSON *system;
+};
+
+static void *work(void *context)
+{
+    struct slot *slot = context;
+    struct pc_evaluator evaluator;
+
+    if (pc_evaluator_open(&evaluator, slot->job, NULL, &slot->trial.failure) == 0) {
+        profile_shape(&evaluator, slot->index, &slot->trial);
+        slot->system = evaluator.host.system;
+        evaluator.host.system = NULL;
+    }
+    pc_evaluator_close(&evaluator);
+    atomic_store(&slot->finished, true);
+    return NULL;
+}
+
+static int start(struct slot *slot, struct pc_error *err)
+{
+    pthread_attr_t attributes;
+    int cause = pthread_attr_init(&attributes);
+
+    if (cause == 0) {
+        if ((cause = pthread_attr_setstacksize(&attributes, THREAD_STACK_MIB * PC_MIB)) == 0)
+            cause = pthread_create(&slot->thread, &attributes, work, slot);
+        pthread_attr_destroy(&attributes);
+    }
+    slot->running = cause == 0;
+    errno = cause;
+    return slot->running ? 0 : pc_fail_errno(err, PC_EIO, "cannot start a thread");
+}
+
+struct fleet {
+    struct pc_run *run;
+    const struct pc_local_job *job;
+    struct pc_observer *observer;
+    bool described;
+    struct pc_error fault; /* the first of our own; no job is started after it */
+    struct slot slots[MOST_JOBS];
+};
+
+static void land(struct fleet *fleet, struct slot *slot)
+{
+    pthread_join(slot->thread, NULL);
+    if (slot->system && !fleet->described) {
+        pc_local_announce(fleet->job, slot->system, fleet->observer);
+        pc_describe_local_run(fleet->run, fleet->job, slot->system, &fleet->fault);
+        fleet->described = true;
+    }
+    store(fleet->run, fleet->job, slot->index, &slot->trial, &fleet->fault);
+    pc_trial_release(&slot->trial);
+    cJSON_Delete(slot->system);
+    slot->running = false;
+}
+
+/* Lands what has finished, starts what is waiting, and returns the number of jobs under way. */
+static size_t tend(struct fleet *fleet, struct range *waiting)
+{
+    size_t running = 0;
+
+    for (struct slot *slot = fleet->slots; slot < fleet->slots + MOST_JOBS; slot++) {
+        if (slot->running && atomic_load(&slot->finished))
+            land(fleet, slot);
+        if (!slot->running && waiting->first < waiting->end && fleet->fault.status == PC_OK &&
+            !pc_interrupted()) {
+            *slot = (struct slot){.job = fleet->job, .index = waiting->first++};
+            start(slot, &fleet->fault);
+        }
+        running += slot->running;
+    }
+    return running;
+}
+
+static int profile_side_by_side(struct pc_run *run, const struct pc_local_job *job,
+                                struct pc_observer *observer, struct pc_error *err)
+{
+    struct fleet *fleet = calloc(1, sizeof *fleet);
+    struct range waiting = selected_shapes(job);
+
+    if (!fleet)
+        return pc_fail_memory(err);
+    fleet->run = run;
+    fleet->job = job;
+    fleet->observer = observer;
+    for (size_t running; (running = tend(fleet, &waiting)) > 0;) {
+        pc_observe_stage(observer, "%s %zu job%s on %s",
+                         pc_interrupted() ? "cancelling" : "waiting for", running,
+                         running == 1 ? "" : "s", job->target->name);
+        nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
+    }
+    *err = fleet->fault;
+    free(fleet);
+    return err->status != PC_OK ? -1 : pc_interrupt_check(err);
+}
+
+int pc_local_profile(struct pc_run *run, const struct pc_local_job *job,
+                     struct pc_observer *observer, struct pc_error *err)
+{
+    struct range shapes = selected_shapes(job);
+
+    return job->target->kind == PC_TARGET_SLURM && shapes.end - shapes.first > 1
+               ? profile_side_by_side(run, job, observer, err)
+               : profile_in_turn(run, job, observer, err);
+}

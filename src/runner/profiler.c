@@ -1,0 +1,206 @@
+#include "runner/profiler.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "store/pack.h"
+
+#define FOLDER "profile"
+
+enum { EXPORT_LIMIT_S = 1800 };
+
+const char *const pc_tool_names[] = {"ncu", "nsys", "rocprof", NULL};
+
+static const char clear[] = "rm -rf \"$1/" FOLDER "\" && mkdir \"$1/" FOLDER "\"";
+
+/* A capture exists if a file's name ends with `sign`. The script's $1 is the workspace's root. */
+static const struct {
+    const char *program, *sign, *export_script;
+} tools[] = {
+    {"ncu", ".ncu-rep",
+     "cd \"$1/" FOLDER "\" && [ -s profile.ncu-rep ] || exit 0\n"
+     "export_page() {\n"
+     "    file=$1; shift\n"
+     "    ncu --import \"$PWD/profile.ncu-rep\" --page details \"$@\" >$file && return\n"
+     "    tail -n 3 $file >&2; rm -f $file; return 1\n"
+     "}\n"
+     "export_page ncu-details.txt & text=$!\n"
+     "export_page ncu-details.csv --csv; status=$?\n"
+     "wait $text && exit $status"},
+    {"nsys", ".csv",
+     "cd \"$1/" FOLDER "\" && [ -s profile.nsys-rep ] || exit 0\n"
+     "nsys stats --format csv --output profile --report "
+     "cuda_gpu_kern_sum,cuda_gpu_mem_size_sum,cuda_gpu_mem_time_sum,cuda_gpu_trace "
+     "profile.nsys-rep >&2; status=$?\n"
+     "rm -f profile.sqlite; exit $status"},
+    {"rocprofv3", "kernel_trace.csv",
+     "cd \"$1/" FOLDER "\" || exit\n"
+     "for trace in *.pftrace; do\n"
+     "    [ ! -f \"$trace\" ] || { cat \"./$trace\" >>combined.pftrace && rm \"./$trace\"; } || "
+     "exit\n"
+     "done"},
+};
+
+const char *pc_tool_program(enum pc_tool tool)
+{
+    return tools[tool].program;
+}
+
+enum pc_tool pc_tool_for(const struct pc_host *host)
+{
+    return pc_equal(pc_json_text(host->system, "runtime", ""), "ROCm") ? PC_TOOL_ROCPROF
+                                                                       : PC_TOOL_NCU;
+}
+
+static void add_count(struct pc_words *argv, const char *option, long long count)
+{
+    if (count > 0)
+        pc_words_add(argv, option, pc_arena_printf(argv->arena, "%lld", count), NULL);
+}
+
+static void wrap_in_ncu(struct pc_words *argv, const struct pc_profiler *profiler,
+                        const char *folder)
+{
+    if (profiler->metrics)
+        pc_words_add(argv, "--metrics", profiler->metrics, NULL);
+    else
+        pc_words_add(argv, "--set", "full", NULL);
+    pc_words_add(argv, "--target-processes", "all", NULL);
+    if (profiler->nvtx_range)
+        pc_words_add(argv, "--nvtx", "--nvtx-include", profiler->nvtx_range, NULL);
+    pc_words_add(argv, "--import-source", "1", NULL);
+    add_count(argv, "--launch-skip", profiler->launch_skip);
+    add_count(argv, "--launch-count", profiler->launch_count);
+    /* By default ncu locks the clocks, for everyone on that GPU. */
+    pc_words_add(argv, "--cache-control", "all", "--clock-control", "none", "--replay-mode",
+                 "kernel", "--force-overwrite", "--export",
+                 pc_arena_printf(argv->arena, "%s/profile.ncu-rep", folder), NULL);
+    if (profiler->kernel_name)
+        pc_words_add(argv, "--kernel-name", profiler->kernel_name, NULL);
+    if (profiler->kernel_name_base)
+        pc_words_add(argv, "--kernel-name-base", profiler->kernel_name_base, NULL);
+}
+
+void pc_profiler_wrap(struct pc_words *argv, const struct pc_profiler *profiler,
+                      const struct pc_host *host)
+{
+    const char *folder = pc_arena_printf(argv->arena, "%s/" FOLDER, host->workspace.root);
+
+    pc_words_add(argv, pc_tool_program(profiler->tool), NULL);
+    if (profiler->tool == PC_TOOL_NCU)
+        wrap_in_ncu(argv, profiler, folder);
+    else if (profiler->tool == PC_TOOL_NSYS)
+        pc_words_add(argv, "profile", "--trace=cuda,nvtx", "--cuda-graph-trace=node",
+                     "--sample=none", "--cpuctxsw=none", "--force-overwrite=true", "--output",
+                     pc_arena_printf(argv->arena, "%s/profile", folder), NULL);
+    else
+        pc_words_add(argv, "--hip-trace", "--kernel-trace", "--marker-trace", "--memory-copy-trace",
+                     "--output-format", "pftrace", "csv", "-d", folder, "-o", "%pid%", NULL);
+    pc_words_add(argv, "--", NULL);
+}
+
+static const char *find_file(const struct pc_words *paths, const char *ending)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        if (pc_ends_with(paths->items[i], ending))
+            return paths->items[i];
+    return NULL;
+}
+
+/* Whether ncu's details page has launches, and "nan" as the duration of every one. */
+static bool measured_nothing(const char *path)
+{
+    FILE *page = path ? fopen(path, "r") : NULL;
+    bool any_launch = false, any_measured = false;
+    char line[512];
+
+    while (page && !any_measured && fgets(line, sizeof line, page)) {
+        const char *row = pc_trim(line);
+
+        if (pc_starts_with(row, "Duration ") || pc_starts_with(row, "gpu__time_duration.sum ")) {
+            any_launch = true;
+            any_measured = !pc_ends_with(row, "nan");
+        }
+    }
+    if (page)
+        fclose(page);
+    return any_launch && !any_measured;
+}
+
+static int zip_files(struct pc_trial *trial, const struct pc_words *paths, const char *scratch,
+                     struct pc_error *err)
+{
+    char zip[PC_PATH_MAX];
+
+    /* No fetched file has a hidden name. */
+    if (pc_path(zip, err, "%s/.zip", scratch) < 0 ||
+        pc_pack(zip, paths->items, paths->count, err) < 0)
+        return -1;
+    if ((trial->zip = open(zip, O_RDONLY | O_CLOEXEC)) < 0)
+        return pc_fail_errno(err, PC_EIO, "cannot open '%s'", zip);
+    trial->has_capture = true;
+    if (measured_nothing(find_file(paths, "/ncu-details.txt"))) {
+        pc_error_set(&trial->failure, PC_EPROFILER,
+                     "ncu measured nothing: every value in the capture is nan");
+        pc_error_set_hint(&trial->failure, "check that the kernel works without the profiler, and "
+                                           "that no other profiler or monitor holds the counters");
+    }
+    return 0;
+}
+
+static int collect(struct pc_trial *trial, enum pc_tool tool, struct pc_host *host,
+                   struct pc_error *err)
+{
+    struct pc_arena arena = {0};
+    struct pc_words paths = {.arena = &arena};
+    struct pc_error ignored;
+    char scratch[PC_PATH_MAX];
+
+    if (pc_scratch_make(scratch, err) < 0)
+        return -1;
+
+    int result = pc_workspace_fetch(&host->workspace, FOLDER, scratch, &paths, err);
+    /* What could not be exported is kept all the same. */
+    if (result == 0 && paths.count > 0 &&
+        (find_file(&paths, tools[tool].sign) || trial->failure.status != PC_OK))
+        result = zip_files(trial, &paths, scratch, err);
+    pc_remove_tree(scratch, &ignored);
+    pc_arena_release(&arena);
+    return result;
+}
+
+static int export_capture(struct pc_trial *trial, enum pc_tool tool, struct pc_host *host,
+                          struct pc_error *err)
+{
+    struct pc_step_result step = {0};
+    int result = pc_workspace_script(&host->workspace, tools[tool].export_script, EXPORT_LIMIT_S,
+                                     &step, err);
+
+    /* A report that a crash or the time limit cut short is better explained by those. */
+    if (result == 0 && step.status != 0 && trial->execution.exit_code == 0)
+        pc_error_set(&trial->failure, PC_EPROFILER, "%s could not export its capture: %s",
+                     tools[tool].program,
+                     step.errors.size ? pc_trim(step.errors.data) : "it gave no reason");
+    pc_step_result_release(&step);
+    return result;
+}
+
+int pc_profiler_run(struct pc_trial *trial, const struct pc_profiler *profiler,
+                    struct pc_host *host, const struct pc_step *step, struct pc_error *err)
+{
+    if (pc_workspace_script(&host->workspace, clear, EXPORT_LIMIT_S, &trial->step, err) < 0)
+        return -1;
+    if (trial->step.status != 0)
+        return pc_fail(err, PC_EIO, "cannot make a folder on %s: %s", host->target->name,
+                       pc_buf_text(&trial->step.errors));
+    if (pc_trial_run(trial, host, step, err) < 0 ||
+        export_capture(trial, profiler->tool, host, err) < 0 ||
+        collect(trial, profiler->tool, host, err) < 0)
+        return -1;
+    /* With a capture and status 0, the run would take the shape for sound. */
+    if (trial->has_capture && profiler->tool == PC_TOOL_NCU)
+        pc_execution_check_profiler(&trial->execution, &trial->failure);
+    return 0;
+}

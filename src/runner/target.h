@@ -1,0 +1,29 @@
+/* Where work runs, and the command that starts a POSIX shell there. */
+#ifndef PC_RUNNER_TARGET_H
+#define PC_RUNNER_TARGET_H
+
+#include "runner/words.h"
+
+enum pc_target_kind { PC_TARGET_HERE, PC_TARGET_SSH, PC_TARGET_CONTAINER, PC_TARGET_SLURM };
+
+struct pc_target {
+    enum pc_target_kind kind;
+    const char *name;           /* as typed, or "this machine" */
+    char place[256];            /* [user@]host, the image, or the partition (which may be empty) */
+    char port[8];               /* or empty */
+    const char *engine;         /* "podman", or NULL for Docker if it is installed */
+    const char *const *options; /* for ssh, the engine or srun; ends with NULL, or is NULL */
+    const char *setup;          /* a shell command to run there first, or NULL */
+    bool shares_directory;      /* a container gets our working directory, under the same path */
+    double deadline;            /* by pc_now(), after which all work is given up; 0 for none */
+};
+
+/* `text` is NULL for this machine, and is borrowed. Failure is PC_EUSAGE. */
+int pc_target_parse(struct pc_target *target, const char *text, struct pc_error *err);
+/* `scratch` is an absolute folder of ours that a container may write to. */
+int pc_target_command(struct pc_words *command, const struct pc_target *target, const char *scratch,
+                      struct pc_error *err);
+/* Whether a program is on this machine's PATH. */
+bool pc_is_installed(const char *program);
+
+#endif

@@ -1,0 +1,95 @@
+"""Stands in for a GPU tool: stand_in.py TOOL FOLDER ARG...
+
+A profiler checks its arguments, runs the command, and hands over a recorded capture. Calls are
+logged in FOLDER/calls, and FOLDER/fault, if it exists, names a failure to act out.
+"""
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+TOOL, FOLDER, ARGS = sys.argv[1], Path(sys.argv[2]), sys.argv[3:]
+FAULT = (FOLDER / "fault").read_text() if (FOLDER / "fault").exists() else ""
+NCU_ERRORS = {
+    "denied": "==ERROR== ERR_NVGPUCTRPERM - The user does not have permission",
+    "library": "==ERROR== Failed to initialize the profiler: LibraryNotLoaded.",
+    "driver": "==ERROR== Cuda driver is not compatible with Nsight Compute.",
+}
+KERNEL_TRACE = (
+    '"Kind","Agent_Id","Queue_Id","Kernel_Id","Kernel_Name","Correlation_Id","Start_Timestamp",'
+    '"End_Timestamp","Workgroup_Size_X","Workgroup_Size_Y","Workgroup_Size_Z","Grid_Size_X",'
+    '"Grid_Size_Y","Grid_Size_Z"\n"KERNEL_DISPATCH",1,1,7,"scale",1,1000,51000,256,1,1,65536,1,1\n')
+
+
+def value(option):
+    return ARGS[ARGS.index(option) + 1]
+
+
+def run_command():
+    return subprocess.call(ARGS[ARGS.index("--") + 1:], close_fds=False)
+
+
+def ncu_import():
+    assert Path(value("--import")).read_bytes() == (FOLDER / "profile.ncu-rep").read_bytes()
+    assert value("--page") == "details"
+    if FAULT == "export":
+        print("==ERROR== Could not open the report")
+        return 1
+    page = (FOLDER / ("ncu-details.csv" if "--csv" in ARGS else "ncu-details.txt")).read_bytes()
+    sys.stdout.buffer.write(b"    Duration    us    -nan\n" if FAULT == "nan" else page)
+    return 0
+
+
+def ncu():
+    if "--import" in ARGS:
+        return ncu_import()
+    assert value("--clock-control") == "none"
+    if FAULT == "nccl":
+        print('==PROF== Profiling "ncclDevKernel_AllReduce" - 0: 0%', flush=True)
+    status = run_command()
+    if FAULT in NCU_ERRORS:
+        print(NCU_ERRORS[FAULT])
+        return 1
+    if FAULT in ("empty", "filter"):
+        print("==WARNING== No kernels were profiled.")
+        print("Available Kernels:\n1. transpose_kernel" if FAULT == "filter" else "")
+    elif status in (0, 112):
+        print("==ERROR== LaunchFailed" if FAULT == "launch" else "==PROF== Report: done")
+        shutil.copy(FOLDER / "profile.ncu-rep", value("--export"))
+    return status
+
+
+def nsys():
+    if ARGS[0] == "profile":
+        Path(value("--output") + ".nsys-rep").write_text("a report")
+        return run_command()
+    assert ARGS[0] == "stats" and value("--format") == "csv" and Path(ARGS[-1]).is_file()
+    Path("profile.sqlite").write_text("a database")
+    for report in value("--report").split(","):
+        recorded = (FOLDER / f"pipeline_{report}.csv").read_bytes()
+        Path(f"{value('--output')}_{report}.csv").write_bytes(b"" if FAULT == "empty" else recorded)
+    return 0
+
+
+def rocprofv3():
+    assert value("-o") == "%pid%"
+    for pid in (11, 12):
+        Path(value("-d"), f"{pid}_results.pftrace").write_text(f"trace {pid};")
+    Path(value("-d"), "11_kernel_trace.csv").write_text(KERNEL_TRACE)
+    return run_command()
+
+
+def nvcc():
+    """Builds the sources as C, with the options that a C compiler shares."""
+    kept = [word for word in ARGS if not word.startswith(("--", "-arch"))]
+    return subprocess.call(["cc", "-x", "c", *kept, "-lm", "-ldl"])
+
+
+if ARGS == ["--version"]:
+    print(f"{TOOL}\nVersion 2025.3.1.0 (a stand-in)")
+    sys.exit()
+with open(FOLDER / "calls", "a") as log:
+    log.write(json.dumps({"tool": TOOL, "args": ARGS, "env": dict(os.environ)}) + "\n")
+sys.exit(globals()[TOOL]())
