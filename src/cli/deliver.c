@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "cli/output.h"
-#include "cli/submit.h"
+#include "cli/record.h"
 #include "render/outcome.h"
 
 #define SCORE_GAP 0.10
@@ -52,6 +52,7 @@ int pc_deliver_outcome(struct pc_cli *cli, const struct pc_outcome *outcome,
         print_rows(cli, outcome);
         pc_render_failed_output(&cli->diag, &outcome->failed);
     }
+    pc_record_outcome(cli, outcome, delivery);
     if (delivery->output && pc_result_save(cli, &result, delivery->output, err) < 0)
         return -1;
     if (outcome->passed)

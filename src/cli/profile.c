@@ -8,6 +8,7 @@
 #include "base/outfile.h"
 #include "base/quote.h"
 #include "cli/output.h"
+#include "cli/record.h"
 #include "render/progress.h"
 #include "render/shapes.h"
 
@@ -21,6 +22,7 @@ struct session {
     struct pc_cli *cli;
     const struct pc_profile_job *job;
     struct pc_run *run;
+    struct pc_recorder *recorder;
     struct pc_progress progress;
     struct pc_term *shown_on; /* NULL when stdout is for JSON */
     /* Results are composed here first, since --output wants them too. One thread at a time. */
@@ -64,6 +66,9 @@ static void show_shape(void *context, const struct pc_run_shape *shape)
         return;
     print_title_once(session);
     pc_render_shape_files(&session->transcript, shape);
+    if (shape->directory && shape->file_count > 0)
+        pc_recorder_add_shape(session->recorder, pc_run_directory(session->run), shape,
+                              &session->transcript);
     show_new_text(session);
 }
 
@@ -147,6 +152,7 @@ static int conclude(struct session *session, int result, struct pc_error *err)
     if (pc_run_shape_count(session->run) > 0)
         conclude_text(session);
     pc_render_shape_faults(&cli->diag, session->run, result < 0 ? err : NULL);
+    pc_recorder_finish(session->recorder, session->run, result < 0 ? err : NULL);
     if (job->finished && job->finished(job->context, session->run, &fault) < 0)
         supersede(session, &result, &fault, err);
     if (cli->json)
@@ -173,6 +179,7 @@ static int run_session(struct session *session, struct pc_error *err)
 
     if (pc_run_create(&session->run, &plan, err) < 0)
         return -1;
+    session->recorder = pc_recorder_new(session->cli, job);
 
     bool filled = job->fill(job->context, session->run, &session->progress.observer, &fault) == 0;
     int result = pc_run_finish(session->run, filled ? NULL : &fault, err);
@@ -199,6 +206,7 @@ int pc_profile(struct pc_cli *cli, const struct pc_profile_job *job, struct pc_e
 
     int result = run_session(&session, err);
     pc_run_free(session.run);
+    pc_recorder_free(session.recorder);
     fclose(session.transcript.stream);
     free(session.text);
     return result;
