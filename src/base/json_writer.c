@@ -1,6 +1,7 @@
 #include "base/json_writer.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -166,4 +167,26 @@ void pc_jsonw_document(struct pc_jsonw *w, const char *name)
     pc_format(schema, sizeof schema, "popcorn.%s/1", name);
     pc_jsonw_object(w, NULL);
     pc_jsonw_text(w, "schema", schema);
+}
+
+int pc_json_body_open(struct pc_json_body *body, struct pc_error *err)
+{
+    *body = (struct pc_json_body){.w.compact = true};
+    body->w.stream = open_memstream(&body->text, &body->size);
+    if (!body->w.stream)
+        return pc_fail_memory(err);
+    pc_jsonw_object(&body->w, NULL);
+    return 0;
+}
+
+int pc_json_body_close(struct pc_json_body *body, struct pc_arena *arena, const char **text,
+                       struct pc_error *err)
+{
+    pc_jsonw_object_end(&body->w);
+
+    bool whole = !ferror(body->w.stream);
+    whole &= fclose(body->w.stream) == 0;
+    *text = whole ? pc_arena_copy(arena, body->text) : NULL;
+    free(body->text);
+    return *text ? pc_arena_check(arena, err) : pc_fail_memory(err);
 }

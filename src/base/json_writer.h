@@ -1,6 +1,6 @@
 /*
  * Writes JSON straight to a stream, because cJSON's printer rounds numbers and needs the whole
- * tree in memory. Nothing here allocates or fails: check the stream when done.
+ * tree in memory. The writer neither allocates nor fails: check the stream when done.
  * `key` is NULL for the top value and inside an array.
  */
 #ifndef PC_BASE_JSON_WRITER_H
@@ -8,6 +8,7 @@
 
 #include <stdio.h>
 
+#include "base/arena.h"
 #include "base/json.h"
 
 /* Start with {.stream = ...}. The top value ends with a newline. */
@@ -34,5 +35,16 @@ void pc_jsonw_null(struct pc_jsonw *w, const char *key);
 void pc_jsonw_tree(struct pc_jsonw *w, const char *key, const cJSON *tree);
 /* Opens the top object and writes its "schema": "popcorn.<name>/1". */
 void pc_jsonw_document(struct pc_jsonw *w, const char *name);
+
+/* A small object written to memory, such as the body of a request. It must stay in place. */
+struct pc_json_body {
+    struct pc_jsonw w; /* add the members here */
+    char *text;
+    size_t size;
+};
+
+int pc_json_body_open(struct pc_json_body *body, struct pc_error *err);
+int pc_json_body_close(struct pc_json_body *body, struct pc_arena *arena, const char **text,
+                       struct pc_error *err);
 
 #endif

@@ -1,10 +1,13 @@
 #include "hosted/background.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "hosted/execution_json.h"
 #include "hosted/upload.h"
+
+enum { LARGEST_PAGE = 100 };
 
 static int post(struct pc_service *service, const struct pc_request *request, cJSON **reply,
                 struct pc_error *err)
@@ -54,13 +57,82 @@ int pc_background_fetch(struct pc_service *service, long long id, enum pc_persis
     return pc_service_odd_reply(service, "a submission's 'done' and 'runs'", err);
 }
 
+/* Moves a page's entries over. A submission made between two pages pushes one onto both. */
+static int take_page(struct pc_service *service, cJSON *entries, cJSON *page, long long *oldest,
+                     long long *count, struct pc_error *err)
+{
+    long long newest_seen = *oldest;
+
+    while (page->child) {
+        cJSON *entry = cJSON_DetachItemViaPointer(page, page->child);
+        long long id = pc_json_integer(entry, "id", -1);
+
+        if (id < 0 || id >= newest_seen) {
+            cJSON_Delete(entry);
+            if (id < 0)
+                return pc_service_odd_reply(service, "an 'id' for each submission", err);
+            continue;
+        }
+        cJSON_AddItemToArray(entries, entry);
+        *oldest = id;
+        ++*count;
+    }
+    return 0;
+}
+
+int pc_background_list(struct pc_service *service, const char *leaderboard, long long limit,
+                       cJSON **entries, struct pc_error *err)
+{
+    const char *filter =
+        leaderboard ? pc_service_path(service, "leaderboard=%s&", leaderboard) : "";
+    long long count = 0, oldest = LLONG_MAX;
+    int result = (*entries = cJSON_CreateArray()) ? 0 : pc_fail_memory(err);
+
+    for (long long offset = 0; result == 0 && count < limit;) {
+        long long wanted = limit - count < LARGEST_PAGE ? limit - count : LARGEST_PAGE,
+                  before = count;
+        struct pc_call call = {.path = pc_arena_printf(&service->arena,
+                                                       "/user/submissions?%slimit=%lld&offset=%lld",
+                                                       filter, wanted, offset),
+                               .reply_type = cJSON_Array};
+        cJSON *page;
+
+        result = pc_service_call(service, &call, &page, err);
+
+        int size = cJSON_GetArraySize(page);
+        if (result == 0)
+            result = take_page(service, *entries, page, &oldest, &count, err);
+        cJSON_Delete(page);
+        offset += size;
+        if (size < wanted || count == before)
+            break;
+    }
+    if (result < 0) {
+        cJSON_Delete(*entries);
+        *entries = NULL;
+    }
+    return result;
+}
+
+int pc_background_delete(struct pc_service *service, long long id, struct pc_error *err)
+{
+    struct pc_call call = {.method = "DELETE",
+                           .path = pc_arena_printf(&service->arena, "/user/submissions/%lld", id),
+                           .reply_type = cJSON_Object};
+    cJSON *reply;
+    int result = pc_service_call(service, &call, &reply, err);
+
+    cJSON_Delete(reply);
+    return result;
+}
+
 static const char *job_status(const cJSON *detail)
 {
     return pc_json_text(pc_json_object(detail, "job"), "status", NULL);
 }
 
 /* `done` is written just before the final status, so it counts only for a job that has none. */
-bool pc_background_has_ended(const cJSON *detail)
+static bool has_ended(const cJSON *detail)
 {
     static const char *const waiting[] = {"initial", "pending", "running"};
     static const char *const final[] = {"succeeded", "failed", "timed_out", "hacked"};
@@ -81,7 +153,7 @@ int pc_background_wait(struct pc_service *service, long long id, cJSON **detail,
     double started = pc_now();
 
     while (pc_background_fetch(service, id, PC_TRY_UNTIL_TIMEOUT, detail, err) == 0) {
-        if (pc_background_has_ended(*detail))
+        if (has_ended(*detail))
             return 0;
         pc_observe_stage(service->http.observer, "%s",
                          pc_equal(job_status(*detail), "running") ? "running" : "queued");

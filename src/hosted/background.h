@@ -13,7 +13,10 @@ int pc_background_wait(struct pc_service *service, long long id, cJSON **detail,
 /* The detail as it is now. The caller frees it. */
 int pc_background_fetch(struct pc_service *service, long long id, enum pc_persistence persistence,
                         cJSON **detail, struct pc_error *err);
-bool pc_background_has_ended(const cJSON *detail);
+/* The user's newest submissions, on one leaderboard or on all (NULL). The caller frees them. */
+int pc_background_list(struct pc_service *service, const char *leaderboard, long long limit,
+                       cJSON **entries, struct pc_error *err);
+int pc_background_delete(struct pc_service *service, long long id, struct pc_error *err);
 /* The service does not say which mode was asked for, but the runs show it. */
 enum pc_mode pc_background_mode(const cJSON *detail);
 /* Fills and judges an outcome whose `mode` is set. It borrows from `detail`. */

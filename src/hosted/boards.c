@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 
-enum { SUGGESTION_TIMEOUT_S = 5 };
+enum { QUICK_LOOK_S = 5 };
 
 static void forget_seeds(cJSON *node)
 {
@@ -13,6 +13,23 @@ static void forget_seeds(cJSON *node)
         cJSON_DeleteItemFromObjectCaseSensitive(node, "secret_seed");
     for (cJSON *child = node->child; child; child = child->next)
         forget_seeds(child);
+}
+
+/* Frees the list if an entry lacks the member. */
+static int require_of_each(const struct pc_service *service, cJSON **list, const char *key,
+                           struct pc_error *err)
+{
+    char what[64];
+
+    for (const cJSON *entry = (*list)->child; entry; entry = entry->next) {
+        if (!pc_json_get(entry, key)) {
+            cJSON_Delete(*list);
+            *list = NULL;
+            pc_format(what, sizeof what, "a '%s' in each entry", key);
+            return pc_service_odd_reply(service, what, err);
+        }
+    }
+    return 0;
 }
 
 static int fetch(struct pc_service *service, enum pc_persistence persistence, cJSON **boards,
@@ -24,14 +41,7 @@ static int fetch(struct pc_service *service, enum pc_persistence persistence, cJ
     if (pc_service_call(service, &call, boards, err) < 0)
         return -1;
     forget_seeds(*boards);
-    for (const cJSON *board = (*boards)->child; board; board = board->next) {
-        if (!pc_json_text(board, "name", NULL)) {
-            cJSON_Delete(*boards);
-            *boards = NULL;
-            return pc_service_odd_reply(service, "a name for each leaderboard", err);
-        }
-    }
-    return 0;
+    return require_of_each(service, boards, "name", err);
 }
 
 int pc_boards_fetch(struct pc_service *service, cJSON **boards, struct pc_error *err)
@@ -54,12 +64,12 @@ int pc_boards_find(const cJSON **board, const cJSON *boards, const char *name, s
     return pc_hint(err, "'popcorn leaderboards' lists them");
 }
 
-void pc_board_list_gpus(char *out, size_t size, const cJSON *board)
+static void list_gpus(char *out, size_t size, const cJSON *gpus)
 {
     const cJSON *gpu;
 
     out[0] = '\0';
-    cJSON_ArrayForEach (gpu, pc_json_array(board, "gpu_types")) {
+    cJSON_ArrayForEach (gpu, gpus) {
         size_t used = strlen(out);
 
         if (cJSON_IsString(gpu))
@@ -67,21 +77,26 @@ void pc_board_list_gpus(char *out, size_t size, const cJSON *board)
     }
 }
 
-int pc_board_find_gpu(const char **gpu, const cJSON *board, const char *name, struct pc_error *err)
+void pc_board_list_gpus(char *out, size_t size, const cJSON *board)
+{
+    list_gpus(out, size, pc_json_array(board, "gpu_types"));
+}
+
+int pc_gpus_find(const char **gpu, const cJSON *gpus, const char *leaderboard, const char *name,
+                 struct pc_error *err)
 {
     struct pc_nearest nearest = {.typed = name};
     const cJSON *item;
     char all[256];
 
-    cJSON_ArrayForEach (item, pc_json_array(board, "gpu_types")) {
+    cJSON_ArrayForEach (item, gpus) {
         *gpu = cJSON_IsString(item) ? item->valuestring : "";
         if (strcasecmp(*gpu, name) == 0)
             return 0;
         pc_nearest_offer(&nearest, *gpu);
     }
-    pc_board_list_gpus(all, sizeof all, board);
-    pc_error_set(err, PC_EREFUSED, "the leaderboard '%s' has no GPU '%s'",
-                 pc_json_text(board, "name", ""), name);
+    list_gpus(all, sizeof all, gpus);
+    pc_error_set(err, PC_EREFUSED, "the leaderboard '%s' has no GPU '%s'", leaderboard, name);
     if (nearest.best)
         return pc_hint(err, "did you mean '%s'? It has %s", nearest.best, all);
     return pc_hint(err, "choose with --gpu among %s", all);
@@ -94,22 +109,42 @@ bool pc_board_is_open(const cJSON *board)
     return !pc_parse_time(pc_json_text(board, "deadline", ""), &deadline) || deadline > time(NULL);
 }
 
+int pc_board_ranking(struct pc_service *service, const char *leaderboard, const char *gpu,
+                     cJSON **ranking, struct pc_error *err)
+{
+    struct pc_call call = {.path = pc_service_path(service, "/submissions/%s/%s", leaderboard, gpu),
+                           .reply_type = cJSON_Array};
+
+    if (pc_service_call(service, &call, ranking, err) < 0)
+        return -1;
+    return require_of_each(service, ranking, "rank", err);
+}
+
+int pc_boards_doubt(struct pc_service *service, const char *leaderboard, const char *gpu,
+                    struct pc_error *err)
+{
+    const cJSON *board;
+    cJSON *boards;
+
+    service->http.timeout_s = QUICK_LOOK_S;
+    pc_http_restart_clock(&service->http);
+    if (fetch(service, PC_TRY_ONCE, &boards, err) < 0)
+        return 0;
+
+    int result = pc_boards_find(&board, boards, leaderboard, err);
+    if (result == 0 && gpu)
+        result = pc_gpus_find(&gpu, pc_json_array(board, "gpu_types"), leaderboard, gpu, err);
+    cJSON_Delete(boards);
+    return result;
+}
+
 void pc_boards_suggest(struct pc_service *service, const char *leaderboard, const char *gpu,
                        struct pc_error *err)
 {
     struct pc_error finding;
-    const cJSON *board;
-    cJSON *boards;
 
-    if (err->status != PC_EREFUSED ||
-        (!strstr(err->message, "does not exist") && !strstr(err->message, "GPU")))
-        return;
-    service->http.timeout_s = SUGGESTION_TIMEOUT_S;
-    pc_http_restart_clock(&service->http);
-    if (fetch(service, PC_TRY_ONCE, &boards, &finding) < 0)
-        return;
-    if (pc_boards_find(&board, boards, leaderboard, &finding) < 0 ||
-        (gpu && pc_board_find_gpu(&gpu, board, gpu, &finding) < 0))
+    if (err->status == PC_EREFUSED &&
+        (strstr(err->message, "does not exist") || strstr(err->message, "GPU")) &&
+        pc_boards_doubt(service, leaderboard, gpu, &finding) < 0)
         pc_error_set_hint(err, "%s", finding.hint);
-    cJSON_Delete(boards);
 }

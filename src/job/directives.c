@@ -63,6 +63,7 @@ bool pc_directive_next(struct pc_directive_reader *reader, struct pc_directive *
             reader->past_header = true;
         } else if (read_directive(&(struct words){line, line, stop}, out)) {
             out->line = reader->line;
+            out->offset = (size_t)(line - text);
             out->leading = !reader->past_header;
             return true;
         }

@@ -7,7 +7,8 @@
 enum pc_directive_key { PC_DIRECTIVE_LEADERBOARD, PC_DIRECTIVE_GPU, PC_DIRECTIVE_UNKNOWN };
 
 struct pc_directive {
-    size_t line; /* from 1; 0 for a directive that is not there */
+    size_t line;   /* from 1; 0 for a directive that is not there */
+    size_t offset; /* of that line */
     /* In the unbroken run of comments at the top, which is all that the service reads. */
     bool leading;
     enum pc_directive_key key;
