@@ -9,6 +9,7 @@
 #include "base/quote.h"
 #include "cli/output.h"
 #include "cli/record.h"
+#include "cli/verdict.h"
 #include "render/progress.h"
 #include "render/shapes.h"
 
@@ -22,6 +23,8 @@ struct session {
     struct pc_cli *cli;
     const struct pc_profile_job *job;
     struct pc_run *run;
+    struct pc_verdict *verdict;    /* NULL if it could not be started */
+    struct pc_error verdict_fault; /* the first; it is only mentioned */
     struct pc_recorder *recorder;
     struct pc_progress progress;
     struct pc_term *shown_on; /* NULL when stdout is for JSON */
@@ -58,6 +61,20 @@ static void print_title_once(struct session *session)
                  request->gpu ? request->gpu : "this machine");
 }
 
+static void judge_shape(struct session *session, const struct pc_run_shape *shape)
+{
+    struct pc_error err;
+
+    if (session->verdict &&
+        pc_verdict_add_shape(session->verdict, shape->index, &session->transcript, &err) < 0 &&
+        session->verdict_fault.status == PC_OK) {
+        session->verdict_fault = err;
+        pc_error_prefix(&session->verdict_fault, "no verdict for profile.%d", shape->index);
+    }
+    pc_recorder_add_shape(session->recorder, pc_run_directory(session->run), shape,
+                          &session->transcript);
+}
+
 static void show_shape(void *context, const struct pc_run_shape *shape)
 {
     struct session *session = context;
@@ -66,9 +83,8 @@ static void show_shape(void *context, const struct pc_run_shape *shape)
         return;
     print_title_once(session);
     pc_render_shape_files(&session->transcript, shape);
-    if (shape->directory && shape->file_count > 0)
-        pc_recorder_add_shape(session->recorder, pc_run_directory(session->run), shape,
-                              &session->transcript);
+    if (shape->file_count > 0 && !pc_interrupted())
+        judge_shape(session, shape);
     show_new_text(session);
 }
 
@@ -90,9 +106,14 @@ static void suggest_viewer(struct session *session)
 static void conclude_text(struct session *session)
 {
     print_title_once(session);
+    if (session->verdict)
+        pc_verdict_finish(session->verdict, &session->transcript, &session->verdict_fault);
     pc_print(&session->transcript, "Manifest: %s/result-0/manifest.json\n",
              pc_run_directory(session->run));
     show_new_text(session);
+    if (session->verdict_fault.status != PC_OK)
+        pc_cli_note(session->cli, "%s; the captures are not affected",
+                    session->verdict_fault.message);
     if (session->cli->diag.is_terminal)
         suggest_viewer(session);
 }
@@ -128,6 +149,10 @@ static void write_json(struct pc_jsonw *w, const void *context)
     pc_jsonw_text(w, "leaderboard", session->job->request->leaderboard);
     pc_jsonw_text(w, "gpu", session->job->request->gpu);
     pc_render_shapes_json(w, "benchmarks", session->run);
+    if (session->verdict)
+        pc_verdict_json(session->verdict, w, "report");
+    else
+        pc_jsonw_null(w, "report");
     if (session->job->more_json)
         session->job->more_json(w, session->job->context);
 }
@@ -167,6 +192,12 @@ static int conclude(struct session *session, int result, struct pc_error *err)
     return result == 0 && ferror(session->transcript.stream) ? pc_fail_memory(err) : result;
 }
 
+static bool has_one_shape(const struct pc_profile_job *job)
+{
+    return job->request->capture.benchmark_index != PC_ALL_BENCHMARKS ||
+           pc_equal(job->backend, "run");
+}
+
 static int run_session(struct session *session, struct pc_error *err)
 {
     const struct pc_profile_job *job = session->job;
@@ -180,6 +211,8 @@ static int run_session(struct session *session, struct pc_error *err)
     if (pc_run_create(&session->run, &plan, err) < 0)
         return -1;
     session->recorder = pc_recorder_new(session->cli, job);
+    pc_verdict_new(&session->verdict, pc_run_directory(session->run), has_one_shape(job),
+                   &session->verdict_fault);
 
     bool filled = job->fill(job->context, session->run, &session->progress.observer, &fault) == 0;
     int result = pc_run_finish(session->run, filled ? NULL : &fault, err);
@@ -206,6 +239,7 @@ int pc_profile(struct pc_cli *cli, const struct pc_profile_job *job, struct pc_e
 
     int result = run_session(&session, err);
     pc_run_free(session.run);
+    pc_verdict_free(session.verdict);
     pc_recorder_free(session.recorder);
     fclose(session.transcript.stream);
     free(session.text);

@@ -29,10 +29,9 @@ static int receive(struct pc_transfer *transfer, const char *data, size_t size,
     if (reply->has_ended)
         return PC_SINK_DONE;
     transfer->is_arriving = pc_scanner_is_in_result(&reply->scanner);
-    if (transfer->is_arriving && observer) {
-        observer->activity.bytes = transfer->received + size;
-        observer->activity.shapes = pc_run_shape_count(attempt->run);
-        pc_observe_stage(observer, "receiving");
+    if (transfer->is_arriving) {
+        pc_observe_stage(observer, "receiving the captures");
+        pc_observe_received(observer, transfer->received + size, pc_run_shape_count(attempt->run));
     }
     return PC_SINK_MORE;
 }
