@@ -6,9 +6,9 @@
 
 #include "base/text.h"
 
-enum { WARP = 32, INSTRUCTION_BYTES = 16, LONGEST_SOURCE = 400 };
+enum { WARP = 32, LONGEST_SOURCE = 400, FARTHEST_CALLER = 256, FARTHEST_BARRIER_BYTES = 4 * 16 };
 
-#define WORTH_NAMING 0.1
+#define WORTH_NAMING 0.15
 
 struct suspect {
     struct pc_location location;
@@ -64,29 +64,11 @@ static int by_weight(const void *a, const void *b)
     return first == second ? by_location(a, b) : first < second ? 1 : -1;
 }
 
-static double barrier_samples(const struct pc_launch *launch, size_t position)
-{
-    return pc_stall_samples(launch->capture, &launch->instructions[position].counts, "barrier");
-}
-
-/* A warp that waits at a barrier is sampled at the instruction after it. */
-static double barrier_weight(const struct pc_launch *launch, size_t position)
-{
-    const struct pc_instruction *here = &launch->instructions[position];
-    bool has_next = position + 1 < launch->instruction_count &&
-                    here[1].offset == here->offset + INSTRUCTION_BYTES;
-    bool has_previous = position > 0 && here[-1].offset + INSTRUCTION_BYTES == here->offset;
-
-    return (has_next ? barrier_samples(launch, position + 1) : 0) +
-           (has_previous ? 0 : barrier_samples(launch, position)) +
-           pc_stall_samples(launch->capture, &here->counts, "membar");
-}
-
 static double weight_of(enum pc_blame blame, const struct pc_launch *launch, size_t position)
 {
     const struct pc_counts *counts = &launch->instructions[position].counts;
-    bool is_atomic = counts->accesses && counts->accesses != PC_ACCESS_LOAD &&
-                     counts->accesses != PC_ACCESS_STORE;
+    bool is_atomic = counts->spaces & (PC_SPACE_GLOBAL | PC_SPACE_SHARED) &&
+                     !(counts->accesses & (PC_ACCESS_LOAD | PC_ACCESS_STORE));
 
     switch (blame) {
     case PC_BLAME_MEMORY_WAITS:
@@ -104,20 +86,70 @@ static double weight_of(enum pc_blame blame, const struct pc_launch *launch, siz
     case PC_BLAME_IDLE_THREADS:
         return WARP * counts->executed - counts->threads_executed;
     case PC_BLAME_BARRIER:
-        return barrier_weight(launch, position);
+        return pc_stall_samples(launch->capture, counts, "barrier") +
+               pc_stall_samples(launch->capture, counts, "membar");
     default:
         return counts->samples;
     }
 }
 
 /* The innermost line that is the user's; failing that, the outermost. */
-static struct pc_location own_location(const struct pc_instruction *instruction)
+static struct pc_location innermost_own(const struct pc_instruction *instruction)
 {
     size_t i = instruction->location_count - 1;
 
     while (i > 0 && pc_is_library_file(instruction->locations[i].file))
         i--;
     return instruction->locations[i];
+}
+
+static bool is_own_call_into(const struct pc_instruction *instruction,
+                             const struct pc_source_file *library)
+{
+    return instruction->location_count > 1 &&
+           instruction->locations[instruction->location_count - 1].file == library &&
+           !pc_is_library_file(innermost_own(instruction).file);
+}
+
+/* A line table names the caller of an inlined function only now and then, so look around for it. */
+static struct pc_location own_location(const struct pc_launch *launch, size_t position)
+{
+    const struct pc_instruction *all = launch->instructions;
+    struct pc_location here = innermost_own(&all[position]);
+
+    if (!pc_is_library_file(here.file))
+        return here;
+    for (size_t step = 1; step <= FARTHEST_CALLER; step++) {
+        if (step <= position && is_own_call_into(&all[position - step], here.file))
+            return innermost_own(&all[position - step]);
+        if (position + step < launch->instruction_count &&
+            is_own_call_into(&all[position + step], here.file))
+            return innermost_own(&all[position + step]);
+    }
+    return here;
+}
+
+/* A warp that waits at a barrier is sampled a few instructions after it, most often one. */
+static size_t barrier_before(const struct pc_launch *launch, size_t position)
+{
+    const struct pc_instruction *sampled = &launch->instructions[position];
+    size_t likeliest = position;
+
+    for (size_t i = position; i-- > 0;) {
+        const struct pc_instruction *earlier = &launch->instructions[i];
+
+        if (sampled->offset - earlier->offset > FARTHEST_BARRIER_BYTES)
+            break;
+        if (earlier->location_count == 0)
+            continue;
+
+        const char *text = pc_location_text(innermost_own(earlier));
+        if (text && (strstr(text, "sync") || strstr(text, "barrier") || strstr(text, "fence")))
+            return i;
+        if (likeliest == position)
+            likeliest = i;
+    }
+    return likeliest;
 }
 
 static size_t merge_by_line(struct suspect *suspects, size_t count)
@@ -151,8 +183,10 @@ int pc_blame_lines(struct pc_finding *finding, enum pc_blame blame, const struct
         if (!(weight > 0))
             continue;
         total += weight;
-        if (launch->instructions[i].location_count > 0)
-            suspects[count++] = (struct suspect){own_location(&launch->instructions[i]), weight};
+
+        size_t blamed = blame == PC_BLAME_BARRIER ? barrier_before(launch, i) : i;
+        if (launch->instructions[blamed].location_count > 0)
+            suspects[count++] = (struct suspect){own_location(launch, blamed), weight};
     }
     count = merge_by_line(suspects, count);
     for (size_t i = 0; i < count && i < PC_MOST_FINDING_LINES; i++) {

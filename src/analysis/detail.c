@@ -94,7 +94,7 @@ static void add_panels(struct builder *b, const struct pc_kernel_diagnosis *kern
     add_share(b, "l1tex__t_sector_hit_rate.pct", "L1 hit rate", kernel->l1_hit_rate);
     add_share(b, "lts__t_sector_hit_rate.pct", "L2 hit rate", kernel->l2_hit_rate);
     add_share(b, "excess_sectors_pct", "Global sectors wasted", s->excess_sectors);
-    if (s->shared_load > 0)
+    if (s->shared_bytes > 0)
         add_share(b, "excess_wavefronts_pct", "Shared wavefronts wasted",
                   s->excess_wavefronts < 0 ? 0 : s->excess_wavefronts);
     if (s->local_share > 0)

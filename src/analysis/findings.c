@@ -108,9 +108,22 @@ static enum pc_bound bound_of(const struct trial *trial, const struct pc_signals
 {
     if (trial->roof >= 0)
         return trial->roof == COMPUTE_PIPE ? PC_BOUND_COMPUTE : PC_BOUND_MEMORY;
-    if (!isnan(pc_busiest_unit(signals)) || pc_largest(trial->stakes, FIRST_ROOF) >= 0)
+    if (!isnan(signals->sm + pc_busiest_memory(signals)) ||
+        pc_largest(trial->stakes, FIRST_ROOF) >= 0)
         return PC_BOUND_LATENCY;
     return PC_BOUND_UNKNOWN;
+}
+
+/* A roof is only as good as the work that reaches it, and these faults are the common waste. */
+static bool may_hide_waste(const struct trial *trial, int rule)
+{
+    unsigned suspects =
+        rules[rule].explained_by & (BY(UNCOALESCED_ACCESS) | BY(BANK_CONFLICTS) | BY(DIVERGENCE));
+
+    for (int i = 0; i < FIRST_ROOF && rule >= FIRST_ROOF; i++)
+        if (suspects & BY(i) && isnan(trial->stakes[i]))
+            return true;
+    return false;
 }
 
 static void keep(struct pc_finding *finding, const struct trial *trial, int rule,
@@ -120,7 +133,10 @@ static void keep(struct pc_finding *finding, const struct trial *trial, int rule
 
     *finding = trial->drafts[rule].finding;
     finding->id = rules[rule].id;
-    finding->summary = pc_arena_copy(arena, trial->drafts[rule].text);
+    finding->summary = pc_arena_printf(arena, "%s%s", trial->drafts[rule].text,
+                                       cause < 0 && may_hide_waste(trial, rule)
+                                           ? " These counters cannot say how much of that is waste."
+                                           : "");
     finding->stake = rule >= FIRST_ROOF ? NAN : fmin(trial->stakes[rule], 1);
     if (cause >= 0) {
         finding->symptom_of = rules[cause].id;

@@ -51,6 +51,17 @@ static void offer_scalar(struct pc_roof_point *point, const struct pc_launch *la
           2 * lanes * pc_launch_value(launch, peak));
 }
 
+/* The compiler also loads constants with a half-precision multiply-add, so a few mean nothing. */
+static bool computes_in_half(const struct pc_launch *launch)
+{
+    double instructions = pc_launch_value(launch, "smsp__inst_executed.sum") *
+                          pc_launch_value(launch, PC_METRIC_THREADS_TRUE) /
+                          pc_launch_value(launch, "smsp__cycles_elapsed.avg");
+
+    return per_cycle(launch, 'h', "add") + per_cycle(launch, 'h', "mul") > 0 ||
+           per_cycle(launch, 'h', "fma") > 0.15 * instructions;
+}
+
 /* Tensor paths overlap, so they are never added: the most specific is the nearest to its peak. */
 static void offer_tensor(struct pc_roof_point *point, const struct pc_launch *launch)
 {
@@ -75,7 +86,8 @@ struct pc_roof_point pc_roof_point_read(const struct pc_launch *launch)
 
     offer_scalar(&point, launch, 'f', "fp32");
     offer_scalar(&point, launch, 'd', "fp64");
-    offer_scalar(&point, launch, 'h', "fp16");
+    if (computes_in_half(launch))
+        offer_scalar(&point, launch, 'h', "fp16");
     offer_tensor(&point, launch);
     point.flops_per_s *= clock_of(launch, "sm");
     point.peak_flops_per_s *= clock_of(launch, "sm");

@@ -8,6 +8,8 @@
 #define UNEVEN 0.15
 #define FEW_WARPS 0.4
 #define LOW_LIMIT 0.5
+/* The driver sizes shared memory to the other limits, so a tie means little below this. */
+#define BIG_TILE_BYTES 32768
 
 double pc_rule_launch_overhead(const struct pc_signals *s, struct pc_draft *draft)
 {
@@ -18,7 +20,7 @@ double pc_rule_launch_overhead(const struct pc_signals *s, struct pc_draft *draf
     pc_draft_say(draft,
                  "Fuse it with its neighbours or batch the work: fewer launches help more than "
                  "faster code.",
-                 "A launch lasts only %.1f µs, and even an empty one takes about 2.",
+                 "A launch lasts only %.1f µs, and an empty one takes 2 to 3 µs.",
                  s->duration_ns / 1000);
     pc_cite(draft,
             (struct pc_figure){"gpu__time_duration.sum", "duration", PC_FIGURE_NS, s->duration_ns},
@@ -88,7 +90,7 @@ double pc_rule_tail_wave(const struct pc_signals *s, struct pc_draft *draft)
 
     if (s->blocks < s->sms)
         return 0;
-    if (isnan(s->active + longest))
+    if (isnan(s->active + longest) || (isnan(s->sms) && !(s->waves >= 1)))
         return NAN;
     thinned = fmin(thinned, pc_headroom(pc_busiest_unit(s)));
     if (idle < UNEVEN && thinned < UNEVEN)
@@ -117,7 +119,15 @@ static void blame_limiter(const struct pc_signals *s, struct pc_draft *draft)
     double percent = 100 * s->occupancy_limit;
 
     draft->finding.qualifier = limiter < 0 ? NULL : pc_limiters[limiter].id;
-    if (limiter == PC_LIMITER_SHARED_MEMORY && s->shared_bytes > 0)
+    if (limiter == PC_LIMITER_REGISTERS &&
+        s->blocks_allowed[limiter] == s->blocks_allowed[PC_LIMITER_SHARED_MEMORY] &&
+        s->shared_bytes > BIG_TILE_BYTES)
+        pc_draft_say(
+            draft,
+            "Use smaller tiles, which need less of both; or keep more loads in flight per warp.",
+            "Registers and shared memory each cap occupancy at %.0f%%, too low to hide latency.",
+            percent);
+    else if (limiter == PC_LIMITER_SHARED_MEMORY && s->shared_bytes > 0)
         pc_draft_say(
             draft,
             "Use less shared memory per block (smaller tiles, fewer stages), or "

@@ -42,7 +42,7 @@ double pc_rule_uncoalesced_access(const struct pc_signals *s, struct pc_draft *d
                        "shared memory first."
                      : "Make neighbouring threads use neighbouring addresses: swap the indices, or "
                        "load whole tiles.",
-                 "%s are strided or scattered: %.0f%% of all global memory traffic is wasted.",
+                 "%s are strided or scattered: %.0f%% of the traffic is wasted.",
                  s->wasteful ? what : "Accesses", 100 * s->excess_sectors);
     pc_cite_share(draft, "excess_sectors_pct", "wasted sectors", s->excess_sectors, PC_AT_LEAST,
                   WASTED_SECTORS);

@@ -6,6 +6,7 @@
 /* L2 relays all DRAM traffic, and reads up to about this much busier than DRAM for that alone. */
 #define L2_RELAY 1.4
 #define BUSY_L2 0.7
+#define NOTABLE_PIPE 0.2
 
 static const char *nearness(double load)
 {
@@ -16,7 +17,11 @@ double pc_rule_dram_bandwidth(const struct pc_signals *s, struct pc_draft *draft
 {
     if (!(s->dram >= PC_BOUNDING))
         return s->dram * 0;
-    pc_draft_say(draft, "Move fewer bytes: fuse with neighbouring kernels, or use a narrower type.",
+    pc_draft_say(draft,
+                 s->dram >= PC_AT_ROOF
+                     ? "Move fewer bytes: fuse with neighbouring kernels, or use a narrower type."
+                     : "Move fewer bytes (fuse kernels, use a narrower type); 16-byte accesses may "
+                       "add a little.",
                  "DRAM runs at %.0f%% of its peak: the kernel is %s the memory roof.",
                  100 * s->dram, nearness(s->dram));
     pc_cite_share(draft, PC_METRIC_DRAM, "DRAM", s->dram, PC_AT_LEAST, PC_BOUNDING);
@@ -67,7 +72,7 @@ double pc_rule_compute_pipe(const struct pc_signals *s, struct pc_draft *draft)
     if (isnan(s->sm) && isnan(issue) && !(load >= PC_BOUNDING))
         return NAN;
     draft->finding.qualifier_key = "pipe";
-    draft->finding.qualifier = pipe < 0 ? NULL : pc_pipes[pipe].id;
+    draft->finding.qualifier = load >= NOTABLE_PIPE ? pc_pipes[pipe].id : NULL;
     if (load >= PC_BOUNDING) {
         pc_draft_say(draft, actions[pipe],
                      "The %s pipe runs at %.0f%% of its peak: the kernel is %s the compute roof.",

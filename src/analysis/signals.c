@@ -248,7 +248,10 @@ static void read_global_memory(struct pc_signals *s, const struct pc_launch *lau
     s->local_load = ratio(local / SECTORS_PER_CYCLE, s->sm_cycles);
     s->spills = either(pc_launch_value(launch, "derived__local_spilling_requests"),
                        pc_launch_value(launch, "sass__inst_executed_register_spilling_mem_local"));
-    s->has_async_loads = pc_launch_value(launch, "smsp__inst_executed_op_tma_ld.sum") > 0;
+    /* A details page has no counter for the copy engine, but kernels use clusters for its sake. */
+    s->has_async_loads = either(fmax(pc_launch_value(launch, "smsp__inst_executed_op_tma_ld.sum"),
+                                     unit_share(s, launch, "sm__inst_executed_pipe_tma")),
+                                pc_launch_value(launch, "launch__cluster_size")) > 0;
 
     s->atomic_hot = share(launch, PC_METRIC_ATOMIC_HOT);
     s->atomic_mean = share(launch, "lts__d_atomic_input_cycles_active" PC_OF_ELAPSED);

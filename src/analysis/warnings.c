@@ -34,12 +34,23 @@ static const char *submit_command(const struct scene *scene, const char *mode)
 {
     const struct pc_origin *origin = scene->origin;
     const char *file = origin->submission ? origin->submission : "submission.py";
+    bool local = pc_equal(origin->backend, "local");
 
     return pc_arena_printf(scene->arena, "popcorn submit %s%s%s%s%s %s", *file == '-' ? "./" : "",
-                           pc_shell_quoted(scene->arena, file),
-                           pc_equal(origin->backend, "local") ? " --local" : "",
+                           pc_shell_quoted(scene->arena, file), local ? " --local" : "",
                            option(scene, "--leaderboard", origin->leaderboard),
-                           option(scene, "--gpu", origin->gpu), mode);
+                           option(scene, "--gpu", local ? NULL : origin->gpu), mode);
+}
+
+/* A file from the service may have lost its manifest, but still has the evaluator's range. */
+static bool is_submission(const struct scene *scene)
+{
+    const struct pc_capture *capture = scene->capture;
+
+    return scene->origin->leaderboard || scene->origin->submission ||
+           (capture->launch_count > 0 && capture->launches[0].nvtx &&
+            !pc_equal(scene->origin->backend, "run") &&
+            strstr(capture->launches[0].nvtx, "custom_kernel"));
 }
 
 /* The command that profiles this shape again. `launch_cap` is 0 to leave it as it was. */
@@ -48,8 +59,12 @@ static const char *profile_command(const struct scene *scene, long long launch_c
     const struct pc_origin *origin = scene->origin;
     char index[48] = "", count[48] = "";
 
-    if (!origin->leaderboard && launch_cap == 0)
-        return "popcorn run -- ./your-program";
+    if (!is_submission(scene))
+        return launch_cap == 0
+                   ? "popcorn run -- ./your-program"
+                   : pc_arena_printf(scene->arena,
+                                     "popcorn run --launch-count %lld -- ./your-program",
+                                     launch_cap);
     if (launch_cap == 0 && scene->capture->launch_cap != SERVICE_LAUNCH_CAP)
         launch_cap = scene->capture->launch_cap;
     if (scene->shape->index >= 0)
@@ -65,14 +80,18 @@ static const char *profile_command(const struct scene *scene, long long launch_c
         count);
 }
 
+static const char *debug_command(const struct scene *scene)
+{
+    return is_submission(scene) ? submit_command(scene, "--mode test")
+                                : "compute-sanitizer ./your-program";
+}
+
 static void check_launch_cap(const struct scene *scene)
 {
     const struct pc_capture *capture = scene->capture;
     long long cap = capture->launch_cap, launches = scene->shape->launches;
 
-    /* A file from the service has lost its manifest, but still has the service's range. */
-    if (cap == 0 && launches == SERVICE_LAUNCH_CAP && capture->launches[0].nvtx &&
-        strstr(capture->launches[0].nvtx, "custom_kernel"))
+    if (cap == 0 && launches == SERVICE_LAUNCH_CAP && is_submission(scene))
         cap = SERVICE_LAUNCH_CAP;
     if (capture->tool != PC_TOOL_NCU || cap <= 0 || launches < cap)
         return;
@@ -81,7 +100,7 @@ static void check_launch_cap(const struct scene *scene)
                          "The capture stopped at its cap of %lld launch%s, so later kernels, "
                          "perhaps the main one, may be missing.",
                          cap, cap == 1 ? "" : "es"),
-         profile_command(scene, cap < SERVICE_LAUNCH_CAP ? SERVICE_LAUNCH_CAP : 4 * cap));
+         profile_command(scene, 4 * (cap < SERVICE_LAUNCH_CAP ? SERVICE_LAUNCH_CAP : cap)));
 }
 
 /* ncu writes NaN for every counter of a launch that failed, or that it could not replay. */
@@ -125,15 +144,15 @@ static void check_counters(const struct scene *scene)
                                   "Counters are NaN in %zu of %zu launches: the kernel failed, or "
                                   "could not be replayed.",
                                   failed, capture->launch_count);
-        next = scene->origin->leaderboard ? submit_command(scene, "--mode test")
-                                          : "compute-sanitizer ./your-program";
+        next = debug_command(scene);
     } else if (capture->tool != PC_TOOL_NCU) {
         message = "A trace has times but no counters, so it cannot say why a kernel is slow.";
         if (capture->tool == PC_TOOL_ROCPROF)
             next = "popcorn roofline --help";
     } else if (heaviest->not_judged_count > 0) {
         message = pc_arena_printf(
-            scene->arena, "This %s lacks the counters to judge %s; a full .ncu-rep has them.",
+            scene->arena,
+            "This %s lacks the counters to judge %s; the .ncu-rep of a full capture has them.",
             capture->format, name_unjudged(scene, heaviest));
     } else {
         return;
@@ -165,7 +184,7 @@ static void check_lines(const struct scene *scene, const struct pc_kernel *kerne
     if (has_instructions && samples < ENOUGH_SAMPLES)
         warn(scene, "few_samples",
              pc_arena_printf(scene->arena,
-                             "The heaviest kernel has only %.0f samples, so its hot lines are "
+                             "The heaviest kernel has %.0f samples, so its hot lines are "
                              "rough.%s",
                              samples,
                              is_launch_bound(&scene->shape->kernels[0]) ? " Profile a larger shape."
@@ -189,7 +208,9 @@ void pc_warnings_add(struct pc_shape_diagnosis *shape, const struct pc_shape_fac
     check_launch_cap(&scene);
     for (size_t i = 0; i < capture->warning_count; i++)
         warn(&scene, pc_arena_copy(arena, capture->warnings[i].id),
-             pc_arena_copy(arena, capture->warnings[i].message), profile_command(&scene, 0));
+             pc_arena_copy(arena, capture->warnings[i].message),
+             pc_equal(capture->warnings[i].id, "profiler_error") ? debug_command(&scene)
+                                                                 : profile_command(&scene, 0));
     if (shape->kernel_count == 0)
         return;
     check_counters(&scene);

@@ -11,12 +11,16 @@
 #include "render/report_words.h"
 #include "render/verdict_text.h"
 
-/* With the closing lines, one shape stays under 2 KB, and thirteen under 8 KB. */
-enum { LONE_SHAPE_BYTES = 1500, SHAPE_BYTES = 575 };
+/*
+ * Each shape adds to the allowance, and leaves to the next what it does not use. With the closing
+ * lines, one shape stays under 2 KB, and thirteen under 8 KB.
+ */
+enum { FIRST_BYTES = 1000, SHAPE_BYTES = 500 };
 
 struct pc_verdict {
     struct pc_diagnosis diagnosis;
     bool one_shape;
+    long long budget;
     char run_dir[PC_PATH_MAX];
 };
 
@@ -27,6 +31,7 @@ int pc_verdict_new(struct pc_verdict **out, const char *run_dir, bool one_shape,
     if (!*out)
         return pc_fail_memory(err);
     (*out)->one_shape = one_shape;
+    (*out)->budget = FIRST_BYTES;
     if (pc_path((*out)->run_dir, err, "%s", run_dir) == 0)
         return 0;
     free(*out);
@@ -53,8 +58,9 @@ static int add_from(struct pc_verdict *verdict, struct pc_input *input, int inde
         *err = problem;
         return -1;
     }
-    return pc_verdict_print_shape(term, &verdict->diagnosis,
-                                  verdict->one_shape ? LONE_SHAPE_BYTES : SHAPE_BYTES, err);
+    verdict->budget += SHAPE_BYTES;
+    return pc_verdict_print_shape(term, &verdict->diagnosis, !verdict->one_shape, &verdict->budget,
+                                  err);
 }
 
 int pc_verdict_add_shape(struct pc_verdict *verdict, int index, struct pc_term *term,
@@ -91,8 +97,9 @@ static void print_deeper_command(struct pc_verdict *verdict, struct pc_term *ter
         return;
     const char *kernel = pc_shell_quoted(arena, shape->kernels[0].short_name);
 
-    pc_print_styled(term, PC_DIM,
-                    "Profiled time is not benchmark time; --mode benchmark measures that.\n");
+    if (pc_has_profiled_time(&verdict->diagnosis) && verdict->diagnosis.origin.submission)
+        pc_print_styled(term, PC_DIM,
+                        "Profiled time is not benchmark time; --mode benchmark measures that.\n");
     pc_print(term, "Go deeper: popcorn report ");
     pc_print_inline(term, pc_shell_quoted(arena, run_as_typed(verdict->run_dir)));
     if (verdict->diagnosis.first->next)

@@ -63,18 +63,19 @@ static void print_line(struct pc_term *term, int indent, const char *label,
 
 void pc_print_finding(struct pc_term *term, int indent, const struct pc_finding *finding)
 {
-    enum pc_style style = finding->symptom_of     ? PC_PLAIN
-                          : isnan(finding->stake) ? PC_GREEN
-                                                  : PC_RED;
     int inner = indent + 2;
 
-    pc_print_styled(term, style, "%*s%s", indent, "", finding->id);
+    if (finding->symptom_of) {
+        pc_print_styled(term, PC_DIM, "%*s%s (%s)\n", indent, "", finding->id,
+                        pc_finding_weight(finding).text);
+        return;
+    }
+    pc_print_styled(term, isnan(finding->stake) ? PC_GREEN : PC_RED, "%*s%s", indent, "",
+                    finding->id);
     pc_print(term, " (%s)\n", pc_finding_weight(finding).text);
     pc_print_labelled(term, inner, PC_PLAIN, "", finding->summary);
     if (finding->evidence_count > 0)
         pc_print_labelled(term, inner, PC_DIM, "seen  ", pc_finding_evidence(finding).text);
-    if (finding->symptom_of)
-        return;
     for (size_t i = 0; i < finding->line_count; i++)
         print_line(term, inner, i == 0 ? "at    " : "      ", &finding->lines[i]);
     if (finding->action)

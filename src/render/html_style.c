@@ -46,8 +46,9 @@ const char *const pc_html_style[] = {
     ".finding{--edge:var(--bad)}.roof{--edge:var(--good)}.symptom{--edge:var(--soft)}",
     ".warning{--edge:var(--warn)}.finding strong,.warning strong{color:var(--edge)}",
 
-    ".scroll{overflow-x:auto;margin-bottom:.8rem}",
-    ".listing td,.listing th{padding:0 .6rem;white-space:pre;overflow-wrap:normal}",
+    ".listing{margin-bottom:1rem}",
+    ".listing td,.listing th{padding:0 .6rem;white-space:pre-wrap;vertical-align:top}",
+    ".listing .n{white-space:nowrap;font-size:1em}",
     ".listing tr{background:rgb(var(--heat)/var(--share,0))}.listing th{padding-top:.4rem}",
 
     "svg{width:100%;max-width:34rem;display:block}svg text{font-size:11px;fill:var(--soft)}",

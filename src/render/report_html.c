@@ -101,7 +101,7 @@ static void put_listing(struct pc_term *term, const struct pc_source_line *lines
 {
     pc_print(term,
              "<h3>Source, with its share of %.0f samples</h3>\n"
-             "<div class=scroll><table class=\"listing code\">\n",
+             "<table class=\"listing code\">\n",
              samples);
     for (size_t i = 0; i < count; i++) {
         const struct pc_source_line *line = &lines[i];
@@ -110,7 +110,8 @@ static void put_listing(struct pc_term *term, const struct pc_source_line *lines
 
         if (line->source && !follows) {
             pc_print(term, "<tr>");
-            pc_html_element(term, "th colspan=4", pc_line_place(line).text);
+            pc_html_element(term, "th colspan=4",
+                            i > 0 && pc_equal(line->file, line[-1].file) ? "…" : line->file);
         }
         pc_print(term, "<tr style=\"--share:%.3f\"><td class=n>%s",
                  line->share > 0 ? HOTTEST * sqrt(fmin(line->share, 1)) : 0,
@@ -122,7 +123,7 @@ static void put_listing(struct pc_term *term, const struct pc_source_line *lines
         pc_html_element(term, "td", line->source ? line->source : pc_line_place(line).text);
         pc_print(term, "\n");
     }
-    pc_print(term, "</table></div>\n");
+    pc_print(term, "</table>\n");
 }
 
 static void put_detail(struct pc_term *term, const struct pc_kernel_detail *detail)
@@ -153,7 +154,8 @@ static void put_kernel(struct pc_term *term, const struct pc_kernel_diagnosis *k
     pc_print(term, " <span class=note>%s</span></summary>\n", pc_kernel_facts(kernel).text);
     /* A link to a place inside a closed <details> opens it. */
     pc_print(term, "<p class=note id=\"k%d-%zu\">", position, rank);
-    pc_html_element(term, "code", kernel->name);
+    if (!pc_equal(kernel->name, kernel->short_name))
+        pc_html_element(term, "code", kernel->name);
     pc_print(term, " %s</p>\n", pc_kernel_launch(kernel).text);
     for (size_t i = 0; i < kernel->finding_count; i++)
         put_finding(term, &kernel->findings[i]);

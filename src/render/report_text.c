@@ -9,10 +9,10 @@
 #include "render/report_words.h"
 #include "render/units.h"
 
-enum { SHARE_BAR = 8, FIGURE_BAR = 15, LABEL_COLUMNS = 26, NARROWEST_NAME = 12 };
+enum { SHARE_BAR = 8, NARROWEST_BAR = 3, FIGURE_BAR = 15, LABEL_COLUMNS = 26, NARROWEST_NAME = 12 };
 
-/* The columns of the table of times besides the name, without and with a finding. */
-enum { TIME_COLUMNS = 34, FINDING_COLUMNS = 20 };
+/* The columns of the table of times besides the name and the bar, and those of a finding. */
+enum { TIME_COLUMNS = 26, FINDING_COLUMNS = 20 };
 
 static void print_padded(struct pc_term *term, const char *text, int columns)
 {
@@ -29,18 +29,48 @@ static void print_right(struct pc_term *term, const char *text, int columns)
     pc_print(term, "%*s%s", used < columns ? columns - used : 0, "", text);
 }
 
+struct layout {
+    int name, bar; /* columns */
+    bool has_findings;
+};
+
+/* The bar gives way to long names, as far as that lets all of them fit. */
+static struct layout lay_out(const struct pc_shape_diagnosis *shape, size_t listed, int width)
+{
+    struct layout layout = {.name = (int)strlen("Kernel"), .bar = SHARE_BAR};
+    int longest = 0;
+
+    for (size_t i = 0; i < listed; i++) {
+        layout.has_findings |= shape->kernels[i].finding_count > 0;
+        longest = (int)fmax(longest, (double)pc_utf8_columns(shape->kernels[i].short_name));
+    }
+    int room = width - TIME_COLUMNS - (layout.has_findings ? FINDING_COLUMNS : 0);
+    if (longest <= room)
+        layout.bar = (int)fmin(SHARE_BAR, room - longest);
+    if (layout.bar < NARROWEST_BAR || isnan(shape->duration_ns))
+        layout.bar = 0;
+    for (size_t i = 0; i < listed; i++) {
+        int columns = (int)pc_utf8_columns(shape->kernels[i].short_name);
+
+        if (columns > layout.name && (columns <= room - layout.bar || columns <= NARROWEST_NAME))
+            layout.name = columns;
+    }
+    return layout;
+}
+
 static void print_time_row(struct pc_term *term, const struct pc_kernel_diagnosis *kernel,
-                           int name_columns)
+                           struct layout layout)
 {
     pc_print(term, "  ");
-    print_padded(term, kernel->short_name, name_columns);
+    print_padded(term, kernel->short_name, layout.name);
     /* A long name gets a line to itself, because cutting it could make it equal another. */
-    if ((int)pc_utf8_columns(kernel->short_name) > name_columns)
-        pc_print(term, "\n  %*s", name_columns, "");
+    if ((int)pc_utf8_columns(kernel->short_name) > layout.name)
+        pc_print(term, "\n  %*s", layout.name, "");
     pc_print(term, " %6lld", kernel->launches);
     print_right(term, pc_duration_text(kernel->duration_ns).text, 9);
-    pc_print(term, "  %5s ", pc_percent_text(100 * kernel->time_share).text);
-    pc_print_styled(term, PC_CYAN, "%s", pc_bar_text(kernel->time_share, SHARE_BAR).text);
+    pc_print(term, "  %5s", pc_percent_text(100 * kernel->time_share).text);
+    if (layout.bar > 0)
+        pc_print_styled(term, PC_CYAN, " %s", pc_bar_text(kernel->time_share, layout.bar).text);
     if (kernel->finding_count > 0)
         pc_print(term, "  %s", kernel->findings[0].id);
     pc_print(term, "\n");
@@ -48,23 +78,15 @@ static void print_time_row(struct pc_term *term, const struct pc_kernel_diagnosi
 
 static void print_times(struct pc_term *term, const struct pc_shape_diagnosis *shape, size_t listed)
 {
-    int name_columns = (int)strlen("Kernel"), room = term->width - TIME_COLUMNS;
-    bool any_finding = false;
+    struct layout layout = lay_out(shape, listed, term->width);
     double rest = 0;
 
+    pc_print_styled(term, PC_DIM, "\n  %-*s  Calls     Time  Share", layout.name, "Kernel");
+    if (layout.has_findings)
+        pc_print_styled(term, PC_DIM, "%*s  First finding", layout.bar + (layout.bar > 0), "");
+    pc_print(term, "\n");
     for (size_t i = 0; i < listed; i++)
-        any_finding |= shape->kernels[i].finding_count > 0;
-    room -= any_finding ? FINDING_COLUMNS : 0;
-    for (size_t i = 0; i < listed; i++) {
-        int columns = (int)pc_utf8_columns(shape->kernels[i].short_name);
-
-        if (columns > name_columns && (columns <= room || columns <= NARROWEST_NAME))
-            name_columns = columns;
-    }
-    pc_print_styled(term, PC_DIM, "\n  %-*s  Calls     Time  Share%s\n", name_columns, "Kernel",
-                    any_finding ? "           First finding" : "");
-    for (size_t i = 0; i < listed; i++)
-        print_time_row(term, &shape->kernels[i], name_columns);
+        print_time_row(term, &shape->kernels[i], layout);
     for (size_t i = listed; i < shape->kernel_count; i++)
         rest += shape->kernels[i].time_share;
     if (listed < shape->kernel_count)
@@ -223,7 +245,8 @@ void pc_report_text(struct pc_term *term, const struct pc_diagnosis *diagnosis, 
     pc_term_style(&page, PC_DIM);
     pc_print_wrapped(&page, 0, 0, PC_PROFILED_TIME_NOTE);
     if (!diagnosis->with_detail)
-        pc_print_wrapped(&page, 0, 0,
-                         "Add --kernel NAME for a kernel's stalls, pipes and hot lines.");
+        pc_print_wrapped(
+            &page, 0, 0,
+            "Thresholds are in brackets. --kernel NAME adds stalls, pipes and hot lines.");
     pc_term_style(&page, PC_PLAIN);
 }

@@ -65,11 +65,35 @@ static void print_kernel(struct pc_term *term, const struct pc_kernel_diagnosis 
                          const struct level *level)
 {
     pc_print_kernel_heading(term, INDENT, name_of(kernel).text, kernel);
-    for (size_t i = 0; i < kernel->finding_count && i < level->findings; i++)
-        if (!kernel->findings[i].symptom_of)
-            print_finding(term, &kernel->findings[i], level);
-    if (kernel->finding_count == 0)
+    for (size_t i = 0; i < kernel->finding_count && !kernel->findings[i].symptom_of; i++) {
+        const struct pc_finding *finding = &kernel->findings[i];
+
+        if (i < level->findings)
+            print_finding(term, finding, level);
+        else if (i == level->findings && level->action)
+            pc_print(term, "%*sthen %s (%s)\n", INDENT + 2, "", finding->id,
+                     pc_finding_weight(finding).text);
+    }
+    /* With nothing but a time, the warning says all there is to say. */
+    if (kernel->finding_count == 0 && kernel->bound != PC_BOUND_UNKNOWN)
         pc_print_labelled(term, INDENT + 2, PC_PLAIN, "", pc_no_finding(kernel).text);
+}
+
+static void print_other_kernels(struct pc_term *term, const struct pc_kernel_diagnosis *kernels,
+                                size_t count, bool name_first)
+{
+    char text[600];
+    double share = 0;
+
+    for (size_t i = 0; i < count; i++)
+        share += kernels[i].time_share;
+    pc_format(text, sizeof text, "%zu more kernel%s: %s of the time", count, count == 1 ? "" : "s",
+              pc_percent_text(100 * share).text);
+    if (name_first && kernels->time_share >= NOTABLE && kernels->finding_count > 0)
+        pc_format(text + strlen(text), sizeof text - strlen(text), ", first %s (%s, %s)",
+                  name_of(kernels).text, pc_percent_text(100 * kernels->time_share).text,
+                  kernels->findings[0].id);
+    pc_print_labelled(term, INDENT, PC_PLAIN, "", text);
 }
 
 static bool warned_before(const struct pc_diagnosis *diagnosis, const char *id)
@@ -82,7 +106,6 @@ static bool warned_before(const struct pc_diagnosis *diagnosis, const char *id)
     return false;
 }
 
-/* The first warning is the gravest, so a tight budget still keeps its command. */
 static void print_warnings(struct pc_term *term, const struct pc_diagnosis *diagnosis,
                            const struct level *level)
 {
@@ -93,9 +116,7 @@ static void print_warnings(struct pc_term *term, const struct pc_diagnosis *diag
         bool is_new = !warned_before(diagnosis, warning.id);
 
         warning.message = is_new && level->warning_text ? unless_banned(warning.message) : NULL;
-        warning.next = is_new && (level->warning_text || (i == 0 && level->lines > 0))
-                           ? unless_banned(warning.next)
-                           : NULL;
+        warning.next = is_new && level->lines > 0 ? unless_banned(warning.next) : NULL;
         pc_print_warning(term, INDENT, &warning);
     }
 }
@@ -105,19 +126,15 @@ static void print_shape(struct pc_term *term, const struct pc_diagnosis *diagnos
 {
     const struct pc_shape_diagnosis *shape = diagnosis->last;
     size_t shown = 0;
-    double rest = 0;
 
     for (; shown < shape->kernel_count && shown < level->kernels; shown++) {
         if (shown > 0 && !(shape->kernels[shown].time_share >= NOTABLE))
             break;
         print_kernel(term, &shape->kernels[shown], level);
     }
-    for (size_t i = shown; i < shape->kernel_count; i++)
-        rest += shape->kernels[i].time_share;
     if (shown < shape->kernel_count)
-        pc_print(term, "%*s%zu %skernel%s: %s of the time\n", INDENT, "",
-                 shape->kernel_count - shown, shown > 0 ? "other " : "",
-                 shape->kernel_count - shown == 1 ? "" : "s", pc_percent_text(100 * rest).text);
+        print_other_kernels(term, shape->kernels + shown, shape->kernel_count - shown,
+                            level->action);
     print_warnings(term, diagnosis, level);
 }
 
@@ -137,18 +154,22 @@ static int measure(size_t *size, int width, const struct pc_diagnosis *diagnosis
     return closed == 0 ? 0 : pc_fail_memory(err);
 }
 
-int pc_verdict_print_shape(struct pc_term *term, const struct pc_diagnosis *diagnosis,
-                           size_t budget, struct pc_error *err)
+int pc_verdict_print_shape(struct pc_term *term, const struct pc_diagnosis *diagnosis, bool brief,
+                           long long *budget, struct pc_error *err)
 {
     struct pc_term page = pc_term_for_prose(term);
     const struct level *level = levels;
+    size_t size;
 
-    for (size_t size; level + 1 < levels + PC_COUNT(levels); level++) {
+    while (brief && level->findings > 1)
+        level++;
+    for (;; level++) {
         if (measure(&size, page.width, diagnosis, level, err) < 0)
             return -1;
-        if (size <= budget)
+        if ((long long)size <= *budget || level + 1 == levels + PC_COUNT(levels))
             break;
     }
     print_shape(&page, diagnosis, level);
+    *budget -= (long long)size;
     return 0;
 }

@@ -8,9 +8,12 @@
 #include "analysis/diagnosis.h"
 #include "render/term.h"
 
-/* Prints the last shape in at most `budget` bytes, without repeating what earlier shapes said. */
-int pc_verdict_print_shape(struct pc_term *term, const struct pc_diagnosis *diagnosis,
-                           size_t budget, struct pc_error *err);
+/*
+ * Prints the last shape in at most *budget bytes, and takes what it used from that. A warning that
+ * an earlier shape had is only named. With `brief`, it explains one finding whatever the room.
+ */
+int pc_verdict_print_shape(struct pc_term *term, const struct pc_diagnosis *diagnosis, bool brief,
+                           long long *budget, struct pc_error *err);
 bool pc_has_banned_word(const char *text);
 
 #endif
