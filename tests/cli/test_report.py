@@ -1,0 +1,175 @@
+"""popcorn report in each of its formats."""
+import html.parser
+import json
+import os
+import re
+import shutil
+import subprocess
+import unittest
+
+from harness import DATA
+from reports import ZOO, ReportTest, copy_kernel, raw_csv
+
+REPORT = ZOO / "zoo.ncu-repz"
+TRACE = DATA / "nsys" / "pipeline_cuda_gpu_trace.csv"
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+HOSTILE = "<script>document.title='ran'</script>|`*x*`\x1b[31m"
+
+
+class FormatTest(ReportTest):
+    def report(self, *args, **options):
+        return self.popcorn("report", *args, **options).stdout
+
+    def test_text_fits_80_columns(self):
+        long_names = raw_csv(*[(f"void ns::gemm<{'Tile<128, 64>, ' * 9}{n}>(float *)",
+                                copy_kernel()) for n in (1, 2)])
+        for text in (self.report(REPORT, "--top", 14), self.report(REPORT, "--kernel", "k"),
+                     self.report(TRACE), self.report("-", input=long_names)):
+            for line in text.splitlines():
+                self.assertTrue(len(line) <= 80 or re.match(r"  run | +\(https", line), line)
+                self.assertEqual(line, line.rstrip())
+        self.assertEqual(len(set(re.findall(r"^gemm.*:", text, re.M))), 2)
+
+    def test_the_overview_lists_every_kernel_and_explains_the_heaviest(self):
+        text = self.report(REPORT)
+        self.assertRegex(text, r"k10 +1 +1.84 ms +22% █▌·+  atomic_contention\n")
+        self.assertRegex(text, r"k12 .* memory_latency\n")
+        self.assertEqual(re.findall(r"^(k\d+):", text, re.M), ["k10", "k07", "k03", "k14", "k06"])
+        self.assertIn("wasted wavefronts 97% (≥20%)", text)
+        self.assertIn("zoo.cu:24  sum += row[k % 32];", text)
+        self.assertIn("Profiled time is not benchmark time", text)
+
+    def test_one_kernel_in_depth(self):
+        text = self.report(REPORT, "--kernel", "k08")
+        for part in (r"DRAM +▌·+ +3%", r"Pipes", r"long_scoreboard +█+▌?·+ +78%",
+                     r"limited by shared memory +2\n", r"L2 hit rate .* 52%",
+                     r"zoo.cu:59 +long_scoreboard +scratch", r"TheoreticalOccupancy, est. \d+%"):
+            self.assertRegex(text, part)
+        detail = self.kernels(REPORT, "--kernel", "k08")["k08"]["detail"]
+        self.assertEqual((detail["hot_lines"][0]["line"], detail["hot_lines"][0]["samples"]),
+                         (59, 13946))
+
+    def test_json_has_the_promised_fields(self):
+        document = self.popcorn_json("report", REPORT)
+        kernels = document["benchmarks"][0]["kernels"]
+        self.assertEqual(document["schema"], "popcorn.report/1")
+        self.assertAlmostEqual(sum(kernel["time_share"] for kernel in kernels), 1)
+        times = [kernel["duration_ns"] for kernel in kernels]
+        self.assertEqual(times, sorted(times, reverse=True))
+        finding = kernels[0]["findings"][0]
+        self.assertLessEqual({"metric", "value", "threshold"}, set(finding["evidence"][0]))
+        self.assertLessEqual({"file", "line", "source"}, set(finding["lines"][0]))
+
+    def test_kv_is_about_the_heaviest_kernel(self):
+        def values(*args):
+            return dict(line.split("=", 1)
+                        for line in self.report(*args, "--format", "kv").splitlines())
+        fma = values(REPORT, "--kernel", "k04")
+        self.assertEqual((fma["mode"], fma["ncu_bottleneck"], fma["device"]),
+                         ("ncu", "compute_bound", "NVIDIA H200"))
+        # 8448 blocks of 256 threads do 2048 rounds of four multiply-adds in 554 µs.
+        self.assertAlmostEqual(float(fma["throughput_tflops"]),
+                               8448 * 256 * 2048 * 8 / 554.4e6, delta=1)
+        naive = values(self.transpose_run("naive"))
+        self.assertEqual((naive["benchmark"], naive["ncu_finding"], naive["ncu_line"],
+                          naive["throughput_tflops"]),
+                         ("2", "uncoalesced_access", "naive.py:13", "0"))
+        self.assertEqual(list(values(TRACE)), list(fma))
+
+    def test_a_trace_gives_times_and_transfers(self):
+        shape = self.shape(TRACE)
+        self.assertIn("Host-to-Device", [transfer["name"] for transfer in shape["transfers"]])
+        self.assertEqual(shape["kernels"][0]["bound"], "unknown")
+        for form in ("text", "markdown", "html"):
+            self.assertIn("Host-to-Device", self.report(TRACE, "--format", form))
+
+    def test_a_name_stays_text_on_a_terminal_and_in_markdown(self):
+        table = raw_csv((HOSTILE, copy_kernel()), ("other", copy_kernel()))
+        for form in ("text", "kv", "markdown"):
+            text = self.report("-", "--format", form, input=table)
+            self.assertNotIn("\x1b", text)
+        for line in text.splitlines():
+            outside_code = re.sub(r"(`+).*?(?<!`)\1(?!`)", "", line)
+            self.assertNotRegex(outside_code, r"(?<!\\)<")
+            if line.startswith("|"):
+                self.assertEqual(len(re.findall(r"(?<!\\)\|", line)), 7, line)
+
+    def test_output_takes_its_format_from_the_name(self):
+        for name, start in {"a/r.html": "<!doctype html>", "r.md": "# zoo", "r.json": "{",
+                            "r.txt": "zoo.ncu-repz\n"}.items():
+            self.assertEqual(self.report(REPORT, "-o", name), "")
+            self.assertTrue((self.cwd / name).read_text().startswith(start), name)
+        printed = json.loads(self.report(REPORT, "--json", "-o", "both"))
+        self.assertEqual(printed, json.loads((self.cwd / "both").read_text()))
+
+    def test_output_never_replaces_the_capture(self):
+        table = raw_csv(("k", copy_kernel()))
+        self.popcorn("report", self.write("c.csv", table), "-o", "./c.csv", status=2)
+        self.assertEqual((self.cwd / "c.csv").read_bytes(), table.encode())
+
+    def test_a_shape_without_a_capture_does_not_hide_the_others(self):
+        run = self.transpose_run("tiled")
+        (run / "result-0" / "profile-1.zip").write_bytes(b"not a zip")
+        self.assertEqual([bool(shape["error"]) for shape in self.shapes()], [False, True, False])
+        for form in ("text", "markdown", "html", "kv"):
+            self.assertIn("dram_bandwidth", self.report("--format", form))
+
+
+class Page(html.parser.HTMLParser):
+    def __init__(self, markup):
+        super().__init__()
+        self.tags, self.links, self.text = [], [], ""
+        self.feed(markup)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append(tag)
+        self.links += [value for name, value in attrs if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+class PageTest(ReportTest):
+    def page(self, *args, **options):
+        self.popcorn("report", *args, "-o", "report.html", **options)
+        return (self.cwd / "report.html").read_text(encoding="utf-8")
+
+    def browse(self, name, *flags):
+        root = ["--no-sandbox"] if os.geteuid() == 0 else []
+        return subprocess.run(
+            [CHROMIUM, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+             "--disable-background-networking", "--disable-component-update", "--disable-sync",
+             f"--user-data-dir={self.scratch / 'browser'}", "--allow-file-access-from-files",
+             *root, *flags, "--dump-dom", (self.cwd / name).as_uri()],
+            env={"PATH": self.env["PATH"], "HOME": str(self.home)},
+            capture_output=True, text=True, timeout=120, check=True).stdout
+
+    def test_the_page_is_self_contained(self):
+        markup = self.page(REPORT)
+        page = Page(markup)
+        self.assertEqual([link for link in page.links if f'id="{link[1:]}"' not in markup], [])
+        self.assertFalse({"script", "link", "img"} & set(page.tags))
+        self.assertNotRegex(markup, r"url\(|@import")
+        self.assertEqual(page.tags.count("circle"), 9)  # five kernels have no arithmetic
+        for text in ("Time by kernel", "long_scoreboard", "sum += row[k % 32];", "fp64 33.5 TFLOP"):
+            self.assertIn(text, page.text)
+
+    @unittest.skipUnless(CHROMIUM, "no Chromium")
+    def test_a_name_stays_text_in_a_browser(self):
+        self.page("-", input=raw_csv((HOSTILE, copy_kernel())))
+        page = Page(self.browse("report.html"))
+        self.assertNotIn("script", page.tags)
+        self.assertIn("<script>document.title='ran'</script>", page.text)
+
+    @unittest.skipUnless(CHROMIUM, "no Chromium")
+    def test_light_and_dark_on_a_phone(self):
+        self.page(REPORT, "--top", 14)
+        self.write("phone.html", """<iframe src=report.html width=360 height=700 onload="
+            const page = this.contentDocument, root = page.documentElement;
+            document.title = JSON.stringify([root.scrollWidth <= root.clientWidth,
+                getComputedStyle(page.body).backgroundColor,
+                page.querySelector('svg').getBoundingClientRect().width > 250])"></iframe>""")
+        for scheme, colour in ((1, "rgb(247, 246, 243)"), (0, "rgb(20, 23, 26)")):
+            dom = self.browse("phone.html", f"--blink-settings=preferredColorScheme={scheme}")
+            seen = json.loads(re.search(r"<title>(.*)</title>", dom)[1])
+            self.assertEqual(seen, [True, colour, True])
