@@ -44,6 +44,9 @@ void pc_capture_free(struct pc_capture *capture);
 const char *pc_launch_kernel(const struct pc_launch *launch);
 /* NULL when the capture does not say. */
 const char *pc_launch_device(const struct pc_launch *launch);
+/* Blocks in the grid and threads in a block, along axis 0, 1 or 2. 0 when not known. */
+long long pc_launch_grid(const struct pc_launch *launch, size_t axis);
+long long pc_launch_block(const struct pc_launch *launch, size_t axis);
 /* A row of a summary stands for several launches, and has their mean duration. */
 long long pc_launch_count(const struct pc_launch *launch);
 double pc_launch_duration_ns(const struct pc_launch *launch);

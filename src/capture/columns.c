@@ -50,7 +50,7 @@ static const struct {
     {"workgroupsizey", PC_COLUMN_BLOCK_Y},
     {"workgroupsizez", PC_COLUMN_BLOCK_Z},
     {"kind", PC_COLUMN_BOOKKEEPING},
-    {"category", PC_COLUMN_BOOKKEEPING},
+    {"category", PC_COLUMN_CATEGORY},
     {"threadid", PC_COLUMN_BOOKKEEPING},
     {"corrid", PC_COLUMN_BOOKKEEPING},
     {"correlationid", PC_COLUMN_BOOKKEEPING},
@@ -111,9 +111,11 @@ void pc_columns_find(struct pc_columns *columns, const struct pc_row *header)
         best[i] = PC_COUNT(names);
     }
     columns->count = header->count;
+    columns->known = 0;
     for (size_t i = 0; i < header->count; i++) {
         size_t row = find_name(header->cells[i]);
 
+        columns->known += row < PC_COUNT(names);
         if (row < PC_COUNT(names) && row < best[names[row].column]) {
             best[names[row].column] = row;
             columns->at[names[row].column] = (int)i;

@@ -33,6 +33,7 @@ enum pc_column {
     PC_COLUMN_BLOCK_X,
     PC_COLUMN_BLOCK_Y,
     PC_COLUMN_BLOCK_Z,
+    PC_COLUMN_CATEGORY,
     PC_COLUMN_BOOKKEEPING, /* any of the many that say nothing about speed */
     /* From here on, nsys's and rocprofv3's columns are metrics too. */
     PC_COLUMN_COUNT,
@@ -49,7 +50,7 @@ enum pc_column {
 
 struct pc_columns {
     int at[PC_COLUMN_UNKNOWN]; /* -1 for one that the table lacks */
-    size_t count;
+    size_t count, known;
 };
 
 /* Case, spaces, punctuation and a unit in brackets make no difference. */

@@ -30,35 +30,41 @@ struct pc_cell pc_cell_of(const char *text)
     return (struct pc_cell){.text = text, .size = strlen(text)};
 }
 
-/* Returns the closing quote, or NULL. */
+/* Returns the closing quote, or `end`. */
 static const char *closing_quote(const char *at, const char *end, bool *doubled)
 {
-    while ((at = memchr(at, '"', (size_t)(end - at))) && at + 1 < end && at[1] == '"') {
+    for (const char *quote; (quote = memchr(at, '"', (size_t)(end - at))); at = quote + 2) {
+        if (quote + 1 == end || quote[1] != '"')
+            return quote;
         *doubled = true;
-        at += 2;
     }
-    return at;
+    return end;
 }
 
 /* Returns the delimiter after the cell, or `end`. Anything after a closing quote is dropped. */
 static const char *take_cell(struct pc_row *row, const char *at, const char *end, char delimiter)
 {
     struct pc_cell *cell = &row->cells[row->count++];
-    const char *close = NULL, *next;
     bool doubled = false;
 
     while (at < end && *at == ' ')
         at++;
-    if (at < end && *at == '"') {
-        close = closing_quote(++at, end, &doubled);
-        row->unclosed = !close;
-        close = close ? close : end;
-    }
-    next = close ? close + (close < end) : at;
+
+    bool quoted = at < end && *at == '"';
+    at += quoted;
+
+    const char *close = quoted ? closing_quote(at, end, &doubled) : at;
+    const char *next = close + (quoted && close < end);
+    row->unclosed = quoted && close == end;
     if (next < end && *next != delimiter)
         next = memchr(next, delimiter, (size_t)(end - next));
     next = next ? next : end;
-    *cell = pc_cell_trimmed(at, close ? close : next);
+    close = quoted ? close : next;
+    /* Nearly every cell starts and ends with a visible ASCII character. */
+    if (at == close || ((signed char)*at > ' ' && (signed char)close[-1] > ' '))
+        *cell = (struct pc_cell){.text = at, .size = (size_t)(close - at)};
+    else
+        *cell = pc_cell_trimmed(at, close);
     cell->has_doubled_quotes = doubled;
     return next;
 }
@@ -79,12 +85,6 @@ int pc_row_split(struct pc_row *row, const char *line, size_t size, char delimit
         if (at == end || row->count == PC_MOST_CELLS)
             return 0;
     }
-}
-
-struct pc_cell pc_row_cell(const struct pc_row *row, int column)
-{
-    return column >= 0 && (size_t)column < row->count ? row->cells[column]
-                                                      : (struct pc_cell){.text = ""};
 }
 
 void pc_row_release(struct pc_row *row)

@@ -23,9 +23,14 @@ enum { PC_MOST_CELLS = 1 << 16 };
 /* Cells past PC_MOST_CELLS are left out. */
 int pc_row_split(struct pc_row *row, const char *line, size_t size, char delimiter,
                  struct pc_error *err);
-/* An empty cell for a column that the row lacks, or a negative one. */
-struct pc_cell pc_row_cell(const struct pc_row *row, int column);
 void pc_row_release(struct pc_row *row);
+
+/* An empty cell for a column that the row lacks, or a negative one. */
+static inline struct pc_cell pc_row_cell(const struct pc_row *row, int column)
+{
+    return column >= 0 && (size_t)column < row->count ? row->cells[column]
+                                                      : (struct pc_cell){.text = ""};
+}
 
 struct pc_cell pc_cell_of(const char *text);
 struct pc_cell pc_cell_trimmed(const char *start, const char *end);

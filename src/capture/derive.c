@@ -122,10 +122,16 @@ static double derive(const struct pc_launch *launch, const char *name, int steps
 
 static double value_of(const struct pc_launch *launch, const char *name, int steps_left)
 {
-    struct pc_metric metric;
+    const struct pc_stored_metric *stored = pc_launch_find(launch, name);
 
-    pc_launch_stored(launch, name, &metric);
-    return isnan(metric.value) ? derive(launch, name, steps_left) : metric.value;
+    if (stored && stored->kind == PC_STORED_TEXT)
+        return NAN;
+    return stored && !isnan(stored->value) ? stored->value : derive(launch, name, steps_left);
+}
+
+double pc_launch_value(const struct pc_launch *launch, const char *metric)
+{
+    return value_of(launch, metric, MOST_STEPS);
 }
 
 bool pc_launch_metric(const struct pc_launch *launch, const char *name, struct pc_metric *out)

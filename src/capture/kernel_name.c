@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "capture/model.h"
 
-enum { LEAST_HINT = 14, NUMBER_ROOM = 8 };
+enum { LEAST_HINT = 14, SHORTEST_HINT = 9 };
 
 static bool is_word(char c)
 {
@@ -16,14 +16,14 @@ static bool is_word(char c)
 const char *pc_kernel_function(const char *name, size_t *size)
 {
     static const char *const nameless[] = {"<unnamed>::", "(anonymous namespace)::"};
-    const char *start = name, *at = name;
+    const char *start = name, *at = name, *slash = strrchr(name, '/');
 
     for (; *at; at++) {
         for (size_t i = 0; at == start && i < PC_COUNT(nameless); i++)
             if (pc_starts_with(at, nameless[i]))
                 at += strlen(nameless[i]) - 1;
         /* nsys puts the NVTX range and a slash first, and a range's name can hold anything. */
-        if (*at == '(' && at == start && strchr(at, '/'))
+        if (*at == '(' && at == start && slash && slash > at)
             at = strchr(at, '/');
         if (at > start && (*at == '<' || *at == '('))
             break;
@@ -54,10 +54,15 @@ static void add_fitted(char *out, const char *text, size_t size, size_t room)
               size > room ? ".." : "", (int)(size - tail), text + tail);
 }
 
+struct tally {
+    const char *last;
+    size_t count;
+};
+
 struct shortener {
     struct pc_arena scratch;
-    struct pc_names functions; /* see claim */
-    struct pc_names words;     /* keyed by function and word */
+    struct pc_names functions, words; /* words are keyed with their function; `data` is a tally */
+    bool closed;
     struct pc_names taken;
 };
 
@@ -70,25 +75,30 @@ static const char *next_word(const char *at, size_t *size)
     return *size ? at : NULL;
 }
 
-/* Records that `owner` has the key, and returns whether it is the only one so far. */
-static bool claim(struct shortener *s, struct pc_names *table, const char *key, size_t size,
-                  const char *owner)
+/* Counts `owner` among the names that have the key, until the census is closed. Returns the count.
+ */
+static size_t census(struct shortener *s, struct pc_names *table, const char *key, size_t size,
+                     const char *owner)
 {
     uint32_t id = pc_names_add(table, &s->scratch, key, size);
 
-    if (id == PC_NO_NAME)
-        return false;
+    if (id != PC_NO_NAME && !table->items[id].data)
+        table->items[id].data = pc_arena_array(&s->scratch, 1, sizeof(struct tally));
+    if (s->scratch.failed)
+        return 0;
 
-    const void **data = &table->items[id].data;
-    *data = !*data || *data == owner ? owner : (const void *)table;
-    return *data == owner;
+    struct tally *tally = (struct tally *)table->items[id].data;
+    tally->count += !s->closed && tally->last != owner;
+    tally->last = owner;
+    return tally->count;
 }
 
-/* Claims the long words of a name, and returns the first that no namesake has. */
-static const char *own_word(struct shortener *s, const char *name, size_t *size)
+/* The first of the words that the fewest namesakes have; NULL if all of them have every word. */
+static const char *rarest_word(struct shortener *s, const char *name, size_t *size)
 {
     size_t function_size, word_size;
     const char *function = pc_kernel_function(name, &function_size), *found = NULL;
+    size_t fewest = census(s, &s->functions, function, function_size, name);
     uint32_t id = pc_names_find(&s->functions, function, function_size);
     char key[128];
 
@@ -97,9 +107,15 @@ static const char *own_word(struct shortener *s, const char *name, size_t *size)
          at += word_size) {
         size_t kept = word_size < sizeof key - sizeof id ? word_size : sizeof key - sizeof id;
 
+        /* A namespace, or a short type such as "int", says little about a kernel. */
+        if (word_size < SHORTEST_HINT || at[word_size] == ':' || pc_starts_with(at, "anonymous ") ||
+            pc_starts_with(at, "namespace)"))
+            continue;
         memcpy(key + sizeof id, at + word_size - kept, kept);
-        /* A namespace or a short type such as "int" says little about a kernel. */
-        if (claim(s, &s->words, key, sizeof id + kept, name) && !found && word_size > 8) {
+
+        size_t count = census(s, &s->words, key, sizeof id + kept, name);
+        if (count < fewest) {
+            fewest = count;
             found = at;
             *size = word_size;
         }
@@ -123,13 +139,16 @@ static void describe(struct shortener *s, const char *name, char *out)
 {
     size_t size, word_size = 0;
     const char *function = pc_kernel_function(name, &size), *rest = function + size;
-    bool alone = claim(s, &s->functions, function, size, name);
-    const char *word = own_word(s, name, &word_size);
     size_t arguments = arguments_size(rest);
+    const char *word = next_word(rest, &word_size);
 
     /* A library's launcher, such as cutlass::Kernel2<gemm_name>, is known by its argument. */
-    bool is_wrapper = *rest == '<' && word_size > size * 2 && word_size + 2 == arguments;
-    if (alone && !is_wrapper) {
+    if (*rest == '<' && word && word_size > size * 2 && word_size + 2 == arguments) {
+        add_fitted(out, word, word_size, PC_SHORT_NAME_COLUMNS);
+        return;
+    }
+    word = rarest_word(s, name, &word_size);
+    if (census(s, &s->functions, function, size, name) == 1) {
         add_fitted(out, function, size, PC_SHORT_NAME_COLUMNS);
     } else if (size + arguments <= PC_SHORT_NAME_COLUMNS || !word) {
         add_fitted(out, function, size, PC_SHORT_NAME_COLUMNS - (arguments ? LEAST_HINT : 0));
@@ -145,21 +164,23 @@ static void describe(struct shortener *s, const char *name, char *out)
 /* Numbers a name that is taken: "gemm #2". Each name remembers the last number that it gave. */
 static void make_distinct(struct shortener *s, char *out)
 {
-    char stem[PC_SHORT_NAME_COLUMNS + 1] = "";
+    uint32_t id = pc_names_find(&s->taken, out, strlen(out));
 
-    if (pc_names_find(&s->taken, out, strlen(out)) != PC_NO_NAME)
-        add_fitted(stem, out, strlen(out), PC_SHORT_NAME_COLUMNS - NUMBER_ROOM - 2);
-
-    uint32_t id = *stem ? pc_names_add(&s->taken, &s->scratch, stem, strlen(stem)) : PC_NO_NAME;
     if (id != PC_NO_NAME) {
-        const unsigned *last = s->taken.items[id].data;
+        struct pc_name *stem = &s->taken.items[id];
         unsigned *number = pc_arena_array(&s->scratch, 1, sizeof *number);
+        char suffix[16];
 
         if (!number)
             return;
-        for (*number = last ? *last : 1; pc_names_find(&s->taken, out, strlen(out)) != PC_NO_NAME;)
-            pc_format(out, PC_SHORT_NAME_COLUMNS + 1, "%s #%u", stem, ++*number);
-        s->taken.items[id].data = number;
+        *number = stem->data ? *(const unsigned *)stem->data : 1;
+        stem->data = number;
+        do {
+            pc_format(suffix, sizeof suffix, " #%u", ++*number);
+            out[0] = '\0';
+            add_fitted(out, stem->text, stem->size, PC_SHORT_NAME_COLUMNS - strlen(suffix));
+            add_fitted(out, suffix, strlen(suffix), sizeof suffix);
+        } while (pc_names_find(&s->taken, out, strlen(out)) != PC_NO_NAME);
     }
     pc_names_add(&s->taken, &s->scratch, out, strlen(out));
 }
@@ -170,12 +191,9 @@ int pc_shorten_kernel_names(const char **names, size_t count, struct pc_arena *a
     struct shortener s = {0};
     size_t size;
 
-    for (size_t i = 0; i < count; i++) {
-        const char *function = pc_kernel_function(names[i], &size);
-
-        claim(&s, &s.functions, function, size, names[i]);
-        own_word(&s, names[i], &size);
-    }
+    for (size_t i = 0; i < count; i++)
+        rarest_word(&s, names[i], &size);
+    s.closed = true;
     for (size_t i = 0; i < count; i++) {
         char text[PC_SHORT_NAME_COLUMNS + 1] = "";
 

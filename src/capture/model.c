@@ -45,6 +45,16 @@ const char *pc_launch_device(const struct pc_launch *launch)
     return launch->device;
 }
 
+long long pc_launch_grid(const struct pc_launch *launch, size_t axis)
+{
+    return axis < PC_COUNT(launch->grid) ? launch->grid[axis] : -1;
+}
+
+long long pc_launch_block(const struct pc_launch *launch, size_t axis)
+{
+    return axis < PC_COUNT(launch->block) ? launch->block[axis] : -1;
+}
+
 long long pc_launch_count(const struct pc_launch *launch)
 {
     return launch->count;
@@ -79,7 +89,7 @@ struct pc_metric pc_launch_metric_at(const struct pc_launch *launch, size_t posi
                               .value = is_text ? NAN : stored->value};
 }
 
-bool pc_launch_stored(const struct pc_launch *launch, const char *name, struct pc_metric *out)
+const struct pc_stored_metric *pc_launch_find(const struct pc_launch *launch, const char *name)
 {
     uint32_t id = pc_names_find(&launch->capture->metric_names, name, strlen(name));
     size_t low = 0, high = id == PC_NO_NAME ? 0 : launch->metric_count;
@@ -87,17 +97,25 @@ bool pc_launch_stored(const struct pc_launch *launch, const char *name, struct p
     while (low < high) {
         size_t middle = low + (high - low) / 2;
 
-        if (launch->metrics[middle].name == id) {
-            *out = pc_launch_metric_at(launch, middle);
-            return true;
-        }
+        if (launch->metrics[middle].name == id)
+            return &launch->metrics[middle];
         if (launch->metrics[middle].name < id)
             low = middle + 1;
         else
             high = middle;
     }
-    *out = (struct pc_metric){.name = name, .unit = "", .value = NAN};
-    return false;
+    return NULL;
+}
+
+bool pc_launch_stored(const struct pc_launch *launch, const char *name, struct pc_metric *out)
+{
+    const struct pc_stored_metric *stored = pc_launch_find(launch, name);
+
+    if (stored)
+        *out = pc_launch_metric_at(launch, (size_t)(stored - launch->metrics));
+    else
+        *out = (struct pc_metric){.name = name, .unit = "", .value = NAN};
+    return stored != NULL;
 }
 
 static struct pc_metric metric_of(const struct pc_launch *launch, const char *name)
@@ -106,11 +124,6 @@ static struct pc_metric metric_of(const struct pc_launch *launch, const char *na
 
     pc_launch_metric(launch, name, &metric);
     return metric;
-}
-
-double pc_launch_value(const struct pc_launch *launch, const char *metric)
-{
-    return metric_of(launch, metric).value;
 }
 
 const char *pc_launch_unit(const struct pc_launch *launch, const char *metric)

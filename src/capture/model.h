@@ -95,7 +95,10 @@ struct pc_transfer {
 };
 
 struct pc_capture_warning {
-    /* truncated_capture, profiler_error, ambiguous_number, skipped_rows or report_not_read */
+    /*
+     * truncated_capture, profiler_error, ambiguous_number, unreadable_number, skipped_rows or
+     * report_not_read
+     */
     const char *id;
     const char *message;
 };
@@ -134,6 +137,8 @@ struct pc_capture {
 bool pc_launch_metric(const struct pc_launch *launch, const char *name, struct pc_metric *out);
 /* The same, but never derived. */
 bool pc_launch_stored(const struct pc_launch *launch, const char *name, struct pc_metric *out);
+/* The same without the cost of finding its unit; NULL when it is absent. */
+const struct pc_stored_metric *pc_launch_find(const struct pc_launch *launch, const char *name);
 /* A stored metric; `position` is below metric_count. */
 struct pc_metric pc_launch_metric_at(const struct pc_launch *launch, size_t position);
 

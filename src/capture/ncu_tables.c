@@ -109,27 +109,45 @@ static bool accepts_detail(const struct pc_csv_reader *reader, const struct pc_r
            (pc_csv_cell(reader, row, PC_COLUMN_METRIC).size ||
             pc_csv_cell(reader, row, PC_COLUMN_RULE).size) &&
            holds_count(reader, row, PC_COLUMN_ID) && holds_count(reader, row, PC_COLUMN_COUNT) &&
-           pc_column_named(pc_csv_cell(reader, row, PC_COLUMN_METRIC)) != PC_COLUMN_METRIC;
+           (at[PC_COLUMN_ID] >= 0 ||
+            pc_column_named(pc_csv_cell(reader, row, PC_COLUMN_METRIC)) != PC_COLUMN_METRIC);
+}
+
+static const enum pc_column identity[] = {PC_COLUMN_ID,   PC_COLUMN_PROCESS, PC_COLUMN_KERNEL,
+                                          PC_COLUMN_GRID, PC_COLUMN_BLOCK,   PC_COLUMN_DEVICE};
+
+/* The key is the row's identifying cells, each followed by a NUL. */
+static bool has_last_key(const struct pc_csv_reader *reader, const struct pc_row *row)
+{
+    const char *at = pc_buf_text(&reader->key), *end = at + reader->key.size;
+
+    for (size_t i = 0; i < PC_COUNT(identity); i++) {
+        struct pc_cell cell = pc_csv_cell(reader, row, identity[i]);
+
+        if (cell.size >= (size_t)(end - at) || at[cell.size] ||
+            memcmp(at, cell.text, cell.size) != 0)
+            return false;
+        at += cell.size + 1;
+    }
+    return true;
 }
 
 /* A launch's rows normally follow one another, but a spreadsheet may have sorted them. */
 static struct pc_launch *launch_of_detail(struct pc_csv_reader *reader, const struct pc_row *row)
 {
-    static const enum pc_column identity[] = {PC_COLUMN_ID,   PC_COLUMN_PROCESS, PC_COLUMN_KERNEL,
-                                              PC_COLUMN_GRID, PC_COLUMN_BLOCK,   PC_COLUMN_DEVICE};
     struct pc_capture *capture = reader->values->builder->capture;
-    struct pc_buf *key = &reader->key, *last = &reader->last_key;
+    struct pc_buf *key = &reader->key;
 
+    if (reader->has_current && has_last_key(reader, row))
+        return &capture->launches[reader->current];
+    reader->has_current = false;
     pc_buf_clear(key);
     for (size_t i = 0; i < PC_COUNT(identity); i++) {
         struct pc_cell cell = pc_csv_cell(reader, row, identity[i]);
 
         pc_buf_add(key, cell.text, cell.size);
-        pc_buf_add_char(key, '\n');
+        pc_buf_add_char(key, '\0');
     }
-    if (reader->has_current && reader->current < capture->launch_count &&
-        strcmp(pc_buf_text(key), pc_buf_text(last)) == 0)
-        return &capture->launches[reader->current];
 
     uint32_t id = pc_names_add(&reader->launches, &capture->arena, pc_buf_text(key), key->size);
     if (id == PC_NO_NAME)
@@ -142,8 +160,6 @@ static struct pc_launch *launch_of_detail(struct pc_csv_reader *reader, const st
         *position = capture->launch_count - 1;
         reader->launches.items[id].data = position;
     }
-    pc_buf_clear(last);
-    pc_buf_add_text(last, pc_buf_text(key));
     reader->current = *(const size_t *)reader->launches.items[id].data;
     reader->has_current = true;
     return &capture->launches[reader->current];

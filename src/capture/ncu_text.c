@@ -251,7 +251,8 @@ void pc_ncu_text_feed(struct pc_ncu_text *text, const char *line, size_t size, b
         pc_copy(text->section, sizeof text->section, words + strlen("Section: "));
     } else if (text->table == PC_TEXT_OUTSIDE) {
         read_prose(text, line, size, indent);
-    } else if (text->table != PC_TEXT_OTHER && !unterminated) {
+    } else if (text->table != PC_TEXT_OTHER &&
+               (!unterminated || size >= text->ends[text->column_count - 1])) {
         read_row(text, line, size, indent);
     }
 }

@@ -13,12 +13,6 @@ static const struct pc_table_format *const formats[] = {
     &pc_ncu_details_table,  &pc_rocprof_table, &pc_nsys_trace_table,
     &pc_nsys_summary_table, &pc_ncu_raw_table, &pc_ncu_transposed_table};
 
-struct pc_cell pc_csv_cell(const struct pc_csv_reader *reader, const struct pc_row *row,
-                           enum pc_column column)
-{
-    return pc_row_cell(row, reader->columns.at[column]);
-}
-
 void pc_csv_add_measures(struct pc_csv_reader *reader, struct pc_launch *launch,
                          const struct pc_row *row)
 {
@@ -39,7 +33,7 @@ static int start_table(struct pc_csv_reader *reader, const struct pc_table_forma
     reader->has_current = reader->has_current && format == reader->format;
     reader->format = format;
     reader->launches = (struct pc_names){0};
-    reader->key.limit = reader->last_key.limit = reader->broken.limit = ROW_CEILING;
+    reader->key.limit = reader->broken.limit = ROW_CEILING;
     reader->values->never_grouped = format->tool != PC_TOOL_NCU;
     capture->tool = format->tool;
     capture->format = format->name;
@@ -64,6 +58,8 @@ static int try_header(struct pc_csv_reader *reader, const char *line, size_t siz
         if (pc_row_split(&reader->row, line, size, *delimiter, err) < 0)
             return -1;
         pc_columns_find(&columns, &reader->row);
+        if (columns.known >= 3 && !reader->near_header_line)
+            reader->near_header_line = reader->values->line;
         for (size_t i = 0; i < PC_COUNT(formats); i++) {
             if (!formats[i]->recognises(&columns, &reader->row))
                 continue;
@@ -219,7 +215,6 @@ void pc_csv_reader_release(struct pc_csv_reader *reader)
 {
     free(reader->measures);
     pc_buf_release(&reader->key);
-    pc_buf_release(&reader->last_key);
     pc_buf_release(&reader->broken);
     pc_row_release(&reader->row);
 }

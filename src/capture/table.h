@@ -35,10 +35,11 @@ struct pc_csv_reader {
 
     /* For the format's own use. */
     struct pc_names launches; /* by what identifies them; `data` points to the position */
-    struct pc_buf key, last_key;
+    struct pc_buf key;
     size_t current; /* the position of a launch */
     bool has_current;
 
+    unsigned long near_header_line; /* the first with several known columns, but not enough */
     struct pc_row row;
     struct pc_buf broken; /* the start of a row that goes on in a later line */
     unsigned long broken_line, first_skipped_line;
@@ -53,8 +54,12 @@ void pc_csv_reader_finish(struct pc_csv_reader *reader, bool unterminated);
 void pc_csv_reader_release(struct pc_csv_reader *reader);
 
 /* For formats. */
-struct pc_cell pc_csv_cell(const struct pc_csv_reader *reader, const struct pc_row *row,
-                           enum pc_column column);
+static inline struct pc_cell pc_csv_cell(const struct pc_csv_reader *reader,
+                                         const struct pc_row *row, enum pc_column column)
+{
+    return pc_row_cell(row, reader->columns.at[column]);
+}
+
 /* Adds each cell that is not empty and whose column has a measure. */
 void pc_csv_add_measures(struct pc_csv_reader *reader, struct pc_launch *launch,
                          const struct pc_row *row);

@@ -99,9 +99,15 @@ static int conclude(struct text_reader *reader, enum pc_read_failure *why, struc
         return 0;
     }
     *why = recognised ? PC_READ_FAILED : PC_READ_NO_CAPTURE;
-    if (reader->log.seen)
+    if (reader->log.words[0] || (reader->log.seen && !reader->csv.near_header_line))
         return pc_profiler_log_fail(&reader->log, err);
-    pc_error_set(err, PC_EINPUT, reader->any_text ? "it is not a capture" : "it is empty");
+    if (reader->csv.near_header_line)
+        pc_error_set(
+            err, PC_EINPUT,
+            "the table on line %lu lacks a column of kernel names, or of their metrics or times",
+            reader->csv.near_header_line);
+    else
+        pc_error_set(err, PC_EINPUT, reader->any_text ? "it is not a capture" : "it is empty");
     return pc_hint(err, "expected an .ncu-rep or .ncu-repz, a profile zip, ncu's CSV or text "
                         "output, the kernel, memory or GPU trace report of 'nsys stats --format "
                         "csv', or a rocprofv3 kernel trace");

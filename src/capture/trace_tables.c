@@ -13,13 +13,23 @@ static bool has(const struct pc_csv_reader *reader, enum pc_column column)
     return pc_columns_have(&reader->columns, column);
 }
 
+/* A time in nanoseconds, or a size in bytes. */
 static double number_in(struct pc_csv_reader *reader, const struct pc_row *row,
                         enum pc_column column)
 {
-    if (!has(reader, column))
+    const struct pc_measure *measure =
+        has(reader, column) ? reader->measures[reader->columns.at[column]] : NULL;
+    bool is_size = column == PC_COLUMN_BYTES || column == PC_COLUMN_TOTAL_SIZE;
+
+    if (!measure)
         return NAN;
-    return pc_values_number(reader->values, reader->measures[reader->columns.at[column]],
-                            pc_csv_cell(reader, row, column));
+    if (pc_equal(measure->unit.base, is_size ? "byte" : "ns") ||
+        (!measure->unit.base[0] && column != PC_COLUMN_TOTAL_SIZE))
+        return pc_values_number(reader->values, measure, pc_csv_cell(reader, row, column));
+    pc_capture_warn(reader->values->builder->capture, "ambiguous_number",
+                    "the unit of column %d is not known, so its %s are left out",
+                    reader->columns.at[column] + 1, is_size ? "sizes" : "times");
+    return NAN;
 }
 
 static bool holds_number(const struct pc_csv_reader *reader, const struct pc_row *row,
@@ -147,27 +157,19 @@ static bool accepts_summary(const struct pc_csv_reader *reader, const struct pc_
                 : is_copy(reader, row));
 }
 
-static double bytes_in(struct pc_csv_reader *reader, const struct pc_row *row,
-                       enum pc_column column)
-{
-    const struct pc_measure *measure =
-        has(reader, column) ? reader->measures[reader->columns.at[column]] : NULL;
-
-    if (column == PC_COLUMN_BYTES || (measure && pc_equal(measure->unit.base, "byte")))
-        return number_in(reader, row, column);
-    pc_capture_warn(reader->values->builder->capture, "ambiguous_number",
-                    "the column 'Total' names no unit, so the sizes of the copies are left out");
-    return NAN;
-}
-
 static void add_summary(struct pc_csv_reader *reader, const struct pc_row *row)
 {
     bool timed = has(reader, PC_COLUMN_TOTAL_TIME), copy = is_copy(reader, row);
     long long count = pc_cell_count(pc_csv_cell(reader, row, PC_COLUMN_COUNT));
     double total_ns = number_in(reader, row, PC_COLUMN_TOTAL_TIME);
+    struct pc_cell category = pc_csv_cell(reader, row, PC_COLUMN_CATEGORY);
     double mean_ns = timed ? number_in(reader, row, PC_COLUMN_AVERAGE) : NAN;
 
-    if (!owns(reader, !copy ? PC_FACT_KERNELS : timed ? PC_FACT_COPY_TIMES : PC_FACT_COPY_SIZES))
+    /* One report mixes the host's calls with the GPU's work. */
+    if (pc_find_any_case(category.text, category.size, "API") ||
+        !owns(reader, !copy   ? PC_FACT_KERNELS
+                      : timed ? PC_FACT_COPY_TIMES
+                              : PC_FACT_COPY_SIZES))
         return;
 
     struct pc_launch *launch =
@@ -183,7 +185,7 @@ static void add_summary(struct pc_csv_reader *reader, const struct pc_row *row)
     if (timed)
         accumulate(&transfer->total_ns, total_ns);
     else
-        accumulate(&transfer->bytes, bytes_in(reader, row, PC_COLUMN_TOTAL_SIZE));
+        accumulate(&transfer->bytes, number_in(reader, row, PC_COLUMN_TOTAL_SIZE));
 }
 
 const struct pc_table_format pc_nsys_summary_table = {"nsys summary", PC_TOOL_NSYS,    is_summary,
@@ -230,7 +232,7 @@ static void add_copy(struct pc_csv_reader *reader, const struct pc_row *row, dou
         return;
     transfer->count++;
     accumulate(&transfer->total_ns, duration_ns);
-    accumulate(&transfer->bytes, bytes_in(reader, row, PC_COLUMN_BYTES));
+    accumulate(&transfer->bytes, number_in(reader, row, PC_COLUMN_BYTES));
 }
 
 static void add_trace(struct pc_csv_reader *reader, const struct pc_row *row)
@@ -284,10 +286,10 @@ static void add_dispatch(struct pc_csv_reader *reader, const struct pc_row *row)
                                       pc_csv_cell(reader, row, PC_COLUMN_END));
 
     if (isnan(duration_ns))
-        pc_capture_warn(reader->values->builder->capture, "ambiguous_number",
-                        "the timestamps on line %lu give no duration; a spreadsheet may have "
-                        "rounded them",
-                        reader->values->line);
+        pc_capture_warn(
+            reader->values->builder->capture, "ambiguous_number",
+            "the timestamps on line %lu give no duration; a spreadsheet may have changed them",
+            reader->values->line);
     if (!has(reader, PC_COLUMN_GRID_X) && pc_find_any_case(name.text, name.size, "_TO_")) {
         add_copy(reader, row, duration_ns);
         return;

@@ -1,6 +1,7 @@
 #include "capture/unit.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "base/text.h"
 
@@ -82,9 +83,9 @@ static const char *counter_unit(const struct metric_name *name)
     return "";
 }
 
-const char *pc_unit_of_metric(const char *text)
+const char *pc_unit_of_metric(const char *metric)
 {
-    struct metric_name name = split(text);
+    struct metric_name name = split(metric);
 
     if (pc_starts_with(name.base, "device__"))
         return "";
@@ -92,12 +93,17 @@ const char *pc_unit_of_metric(const char *text)
         return "%";
     if (pc_starts_with(name.base, "launch__"))
         return launch_unit(name.words);
-    if (strstr(name.base, "time_duration") || strstr(name.base, "__time_active"))
+    if (strstr(name.base, "time_duration") || strstr(name.base, "__time_active") ||
+        pc_ends_with(name.base, "interval_time"))
         return "ns";
     if (strstr(name.base, "pcsamp_warps"))
         return "warp";
     if (strstr(name.base, "average_warp"))
         return strstr(name.base, "issue_stalled") ? "inst" : "cycle";
+    if (strstr(name.base, "avg_thread_"))
+        return "thread";
+    if (strstr(name.base, "branch_targets_threads"))
+        return "branches";
     if (strstr(name.base, "bytes_per_sector"))
         return "byte/sector";
     if (pc_ends_with(name.suffix, "ratio") || has_word(&name, "wavefronts") ||
@@ -116,23 +122,23 @@ static struct pc_unit simple_unit(const char *text)
                  {"usec", 3}, {"\xc2\xb5s", 3}, {"\xce\xbcs", 3}, {"ms", 6}, {"msecond", 6},
                  {"msec", 6}, {"s", 9},         {"second", 9},    {"sec", 9}};
     static const char *const scaled[][2] = {
-        {"byte", "byte"},     {"bytes", "byte"},     {"B", "byte"},      {"iB", "byte"},
-        {"hz", "hz"},         {"Hz", "hz"},          {"cycle", "cycle"}, {"inst", "inst"},
-        {"sector", "sector"}, {"sectors", "sector"}, {"Bps", "byte/s"}};
+        {"byte", "byte"},      {"bytes", "byte"},  {"B", "byte"},    {"iB", "byte"},
+        {"hz", "hz"},          {"cycle", "cycle"}, {"inst", "inst"}, {"sector", "sector"},
+        {"sectors", "sector"}, {"Bps", "byte/s"}};
     static const char prefixes[] = "KMGTP";
     const char *prefix = *text ? strchr(prefixes, *text == 'k' ? 'K' : *text) : NULL;
     const char *rest = text + (prefix != NULL);
     struct pc_unit unit = {0};
 
     for (size_t i = 0; i < PC_COUNT(times); i++)
-        if (strcmp(text, times[i].text) == 0)
+        if (strcasecmp(text, times[i].text) == 0)
             return (struct pc_unit){.base = "ns", .exponent = times[i].exponent};
     for (size_t i = 0; i < PC_COUNT(scaled); i++) {
-        if (strcmp(rest, scaled[i][0]) != 0)
+        if (strcasecmp(rest, scaled[i][0]) != 0)
             continue;
 
         int power = prefix ? (int)(prefix - prefixes) + 1 : 0;
-        if (strcmp(rest, "iB") == 0)
+        if (strcasecmp(rest, "iB") == 0)
             unit.binary_exponent = power;
         else
             unit.exponent = 3 * power;
@@ -152,7 +158,7 @@ struct pc_unit pc_unit_parse(const char *text, size_t size)
 
     char *slash = strchr(copy, '/');
     if (!slash)
-        return simple_unit(copy);
+        return simple_unit(strcmp(copy, "-") == 0 ? "" : copy);
     *slash = '\0';
 
     struct pc_unit above = simple_unit(copy), below = simple_unit(slash + 1);

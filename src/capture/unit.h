@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 /* A report stores no units, so they follow from the name. Static text; "" for none. */
-const char *pc_unit_of_metric(const char *name);
+const char *pc_unit_of_metric(const char *metric);
 
 /* A printed value times 10^exponent times 1024^binary_exponent is in the unit `base`. */
 struct pc_unit {

@@ -146,10 +146,21 @@ static double settled_value(struct pc_values *values, const struct pc_measure *m
                : value;
 }
 
+static struct pc_number parse(struct pc_values *values, struct pc_cell cell, bool must_be_number)
+{
+    struct pc_number number = pc_number_parse(cell.text, cell.size);
+
+    if (must_be_number && number.kind == PC_NUMBER_TEXT)
+        pc_capture_warn(values->builder->capture, "unreadable_number",
+                        "'%.*s' on line %lu should be a number, and counts as not measured",
+                        (int)(cell.size < 60 ? cell.size : 60), cell.text, values->line);
+    return number;
+}
+
 double pc_values_number(struct pc_values *values, const struct pc_measure *measure,
                         struct pc_cell cell)
 {
-    return settled_value(values, measure, pc_number_parse(cell.text, cell.size), cell);
+    return settled_value(values, measure, parse(values, cell, true), cell);
 }
 
 void pc_values_add(struct pc_values *values, struct pc_launch *launch,
@@ -158,7 +169,7 @@ void pc_values_add(struct pc_values *values, struct pc_launch *launch,
     if (!measure)
         return;
 
-    struct pc_number number = pc_number_parse(cell.text, cell.size);
+    struct pc_number number = parse(values, cell, measure->unit.base[0] != '\0');
     struct pc_stored_metric metric = {.name = measure->name};
     if (number.kind == PC_NUMBER_TEXT || (measure->is_text && number.kind != PC_NUMBER_MISSING)) {
         metric.kind = PC_STORED_TEXT;
@@ -194,17 +205,30 @@ long long pc_cell_count(struct pc_cell cell)
     return value >= 0 && value <= 0x1p40 && value == floor(value) ? (long long)value : -1;
 }
 
+static bool groups_digits(const char *at, const char *end)
+{
+    const char *after = at + 1;
+
+    while (after < end && isdigit((unsigned char)*after))
+        after++;
+    return (*at == ',' || *at == '.') && after - at == 4;
+}
+
 void pc_cell_dimensions(long long out[3], struct pc_cell cell)
 {
+    const char *end = cell.text + cell.size;
     size_t count = 0;
-    bool in_number = false;
+    /* Where a space follows each dimension, a bare separator can only group its digits. */
+    bool in_number = false, is_spaced = memchr(cell.text, ' ', cell.size) != NULL;
 
     out[0] = out[1] = out[2] = 0;
-    for (const char *at = cell.text; at < cell.text + cell.size; at++) {
-        bool is_digit = *at >= '0' && *at <= '9';
-        /* Where a space follows each dimension, a bare separator only groups its digits. */
-        bool groups = in_number && (*at == ',' || *at == '.') && cell.text + cell.size - at > 3 &&
-                      at[1] != ' ' && memchr(cell.text, ' ', cell.size < 64 ? cell.size : 64);
+    if (!is_spaced && pc_cell_count(cell) > 0) {
+        out[0] = pc_cell_count(cell);
+        out[1] = out[2] = 1;
+        return;
+    }
+    for (const char *at = cell.text; at < end; at++) {
+        bool is_digit = isdigit((unsigned char)*at) != 0;
 
         count += is_digit && !in_number;
         if (count > 3 || (count > 0 && out[count - 1] > UINT32_MAX)) {
@@ -213,7 +237,7 @@ void pc_cell_dimensions(long long out[3], struct pc_cell cell)
         }
         if (is_digit)
             out[count - 1] = out[count - 1] * 10 + (*at - '0');
-        in_number = is_digit || groups;
+        in_number = is_digit || (in_number && is_spaced && groups_digits(at, end));
     }
     for (size_t i = count; count > 0 && i < 3; i++)
         out[i] = 1;

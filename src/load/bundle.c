@@ -28,6 +28,8 @@ static int finish(struct job *job, struct pc_builder *builder, const char *path)
 
     if (capture->launch_count == 0 && capture->transfer_count == 0) {
         pc_error_set(job->err, PC_EINPUT, "the %s has no launches", capture->format);
+        if (capture->warning_count > 0)
+            return pc_hint(job->err, "%s", capture->warnings[0].message);
         return pc_hint(job->err, "check that the kernel ran, and that no filter left it out");
     }
     capture->path = pc_arena_copy(&capture->arena, path);

@@ -77,13 +77,13 @@ static int write_launch(struct pc_metrics_output *out, const struct pc_metric_ro
     pc_jsonw_object(w, NULL);
     pc_jsonw_integer(w, "id", launch->id);
     pc_jsonw_benchmark(w, out->benchmark);
-    pc_jsonw_text(w, "kernel", launch->name);
-    pc_jsonw_text(w, "device", launch->device);
+    pc_jsonw_text(w, "kernel", pc_launch_kernel(launch));
+    pc_jsonw_text(w, "device", pc_launch_device(launch));
     write_dimensions(w, "grid", launch->grid);
     write_dimensions(w, "block", launch->block);
     pc_jsonw_text(w, "nvtx", launch->nvtx);
-    pc_jsonw_number(w, "duration_ns", launch->duration_ns);
-    pc_jsonw_integer(w, "count", launch->count);
+    pc_jsonw_number(w, "duration_ns", pc_launch_duration_ns(launch));
+    pc_jsonw_integer(w, "count", pc_launch_count(launch));
     pc_jsonw_object(w, "metrics");
     for (size_t i = 0; i < row->count; i++)
         write_metric(w, &row->metrics[i]);

@@ -6,7 +6,7 @@
 #include "render/table.h"
 #include "render/units.h"
 
-enum { LONGEST_TEXT_VALUE = 40 };
+enum { LONGEST_TEXT_VALUE = 40, LONGEST_ALIGNED_NAME = 100, LEAST_EDGE = 40, VALUE_ROOM = 8 };
 
 /* Whole numbers in full; others to two decimals, or three digits when they are small. */
 static struct pc_short_text value_text(double value)
@@ -93,30 +93,51 @@ static void print_messages(struct pc_term *term, const struct pc_launch *launch)
     }
 }
 
+static void pad(struct pc_term *term, size_t spaces)
+{
+    static const char blanks[] = "                                ";
+
+    for (size_t part; spaces > 0; spaces -= part) {
+        part = spaces < sizeof blanks - 1 ? spaces : sizeof blanks - 1;
+        fwrite(blanks, 1, part, term->stream);
+    }
+}
+
+/* The value ends at column `edge` after the indent, unless the name leaves no room. */
+static void print_metric(struct pc_term *term, const struct pc_metric *metric, size_t edge)
+{
+    struct pc_short_text value = value_text(metric->value);
+
+    if (metric->text && !pc_copy(value.text, LONGEST_TEXT_VALUE, metric->text))
+        pc_copy(value.text + strlen(value.text), sizeof "...", "...");
+
+    size_t used = strlen(metric->name) + strlen(value.text);
+    pad(term, 2);
+    pc_print_inline(term, metric->name);
+    pad(term, used + 2 < edge ? edge - used : 2);
+    pc_print_inline(term, value.text);
+    pad(term, *metric->unit != '\0');
+    pc_print_inline(term, metric->unit);
+    fputs(metric->derived ? " *\n" : "\n", term->stream);
+}
+
+/* Not a pc_table: a name and a value may share columns so that lines stay short. */
 static int print_launch(struct pc_metrics_output *out, const struct pc_metric_row *row,
                         struct pc_error *err)
 {
-    struct pc_table table = PC_TABLE("lrl");
+    size_t longest = LEAST_EDGE;
 
+    (void)err;
     separate(out);
     print_heading(out->term, row->launch);
-    if (row->count > 0)
-        pc_table_cells(&table, "metric", "value", "unit", NULL);
     for (size_t i = 0; i < row->count; i++) {
-        const struct pc_metric *metric = &row->metrics[i];
-        struct pc_short_text value = value_text(metric->value);
-        char marked[64];
+        size_t length = strlen(row->metrics[i].name);
 
-        if (metric->text && !pc_copy(value.text, LONGEST_TEXT_VALUE, metric->text))
-            pc_copy(value.text + strlen(value.text), sizeof "...", "...");
-        if (metric->derived)
-            pc_format(marked, sizeof marked, "%s%s*", metric->unit, *metric->unit ? " " : "");
-        out->any_derived = out->any_derived || metric->derived;
-        pc_table_cells(&table, metric->name, value.text, metric->derived ? marked : metric->unit,
-                       NULL);
+        longest = length > longest && length < LONGEST_ALIGNED_NAME ? length : longest;
+        out->any_derived = out->any_derived || row->metrics[i].derived;
     }
-    if (pc_table_print(&table, out->term, 2, err) < 0)
-        return -1;
+    for (size_t i = 0; i < row->count; i++)
+        print_metric(out->term, &row->metrics[i], longest + VALUE_ROOM);
     print_messages(out->term, row->launch);
     return 0;
 }

@@ -34,7 +34,7 @@ struct pc_cubin {
  * Fills a zeroed cubin, in the arena. One without line information, or with any that cannot be
  * understood, just has fewer rows or none: only a lack of memory is a failure.
  */
-int pc_cubin_read(struct pc_cubin *cubin, struct pc_span elf, struct pc_arena *arena,
+int pc_cubin_read(struct pc_cubin *cubin, struct pc_span file, struct pc_arena *arena,
                   struct pc_error *err);
 /* The rows that cover a place. Inlining puts several at one address. */
 const struct pc_line_row *pc_cubin_rows_at(const struct pc_cubin *cubin, struct pc_code_place place,

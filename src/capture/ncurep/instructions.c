@@ -84,27 +84,27 @@ static struct pc_field value_in(struct pc_span instance, uint64_t number)
 
 static void add_value(struct pc_counts *counts, int column, double value)
 {
-    struct pc_counts one = {0};
-    uint32_t whole = value < UINT32_MAX ? (uint32_t)value : UINT32_MAX;
-    double *const sums[] = {
-        [SECTORS] = &one.sectors,
-        [EXCESS_SECTORS] = &one.excess_sectors,
-        [LOCAL_SECTORS] = &one.local_sectors,
-        [WAVEFRONTS] = &one.wavefronts,
-        [EXCESS_WAVEFRONTS] = &one.excess_wavefronts,
-        [EXECUTED] = &one.executed,
-        [THREADS_EXECUTED] = &one.threads_executed,
+    static const size_t sums[] = {
+        [SECTORS] = offsetof(struct pc_counts, sectors),
+        [EXCESS_SECTORS] = offsetof(struct pc_counts, excess_sectors),
+        [LOCAL_SECTORS] = offsetof(struct pc_counts, local_sectors),
+        [WAVEFRONTS] = offsetof(struct pc_counts, wavefronts),
+        [EXCESS_WAVEFRONTS] = offsetof(struct pc_counts, excess_wavefronts),
+        [EXECUTED] = offsetof(struct pc_counts, executed),
+        [THREADS_EXECUTED] = offsetof(struct pc_counts, threads_executed),
     };
+    uint32_t whole = value < UINT32_MAX ? (uint32_t)value : UINT32_MAX;
 
-    if (column < PC_MOST_STALLS)
-        one.samples = one.stalls[column] = whole;
-    else if (column == SPACE)
-        one.spaces = whole;
-    else if (column == ACCESS)
-        one.accesses = whole;
-    else
-        *sums[column] = value;
-    pc_counts_add(counts, &one);
+    if (column < PC_MOST_STALLS) {
+        counts->samples += whole;
+        counts->stalls[column] = whole;
+    } else if (column == SPACE) {
+        counts->spaces |= whole;
+    } else if (column == ACCESS) {
+        counts->accesses |= whole;
+    } else {
+        *(double *)((char *)counts + sums[column]) += value;
+    }
 }
 
 static int add_instruction(struct joined *joined, uint64_t address, uint32_t *id,
@@ -125,6 +125,8 @@ static int add_instruction(struct joined *joined, uint64_t address, uint32_t *id
 
 static int join_list(struct joined *joined, struct pc_instruction_list list, struct pc_error *err)
 {
+    if (list.sums_to_zero && list.column < SPACE)
+        return 0;
     for (struct pc_field instance; pc_span_next_of(&list.metric, METRIC_INSTANCE, &instance);) {
         struct pc_field field = value_in(instance.bytes, INSTANCE_VALUE);
         double value = field.type == PC_WIRE_VARINT ? (double)field.value : pc_field_real(&field);
@@ -133,7 +135,7 @@ static int join_list(struct joined *joined, struct pc_instruction_list list, str
             joined->entry = field.value;
             break;
         }
-        if (!(value > 0 && value < 0x1p64))
+        if (!(value >= 1 && value < 0x1p64))
             continue;
 
         uint64_t address = value_in(instance.bytes, INSTANCE_KEY).value;

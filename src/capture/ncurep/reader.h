@@ -41,6 +41,7 @@ void pc_report_read_rule(struct pc_report_reader *reader, struct pc_launch *laun
 struct pc_instruction_list {
     struct pc_span metric;
     int column;
+    bool sums_to_zero;
 };
 
 /* Where a metric's per-instruction values go in pc_counts, or -1 when they are not wanted. */
@@ -51,7 +52,7 @@ int pc_report_read_instructions(struct pc_report_reader *reader, struct pc_launc
 
 /* module.c */
 /* Notes where a module's parts are, and reads none of them. */
-int pc_report_index_module(struct pc_report_reader *reader, struct pc_span module,
+int pc_report_index_module(struct pc_report_reader *reader, struct pc_span span,
                            struct pc_error *err);
 /*
  * Turns each instruction's `offset` from an address into a true offset, and gives it its lines.

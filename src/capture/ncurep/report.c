@@ -77,7 +77,9 @@ static void note_launch_cap(struct pc_capture *capture, struct pc_span command)
 
     const char *option = strstr(text, " --launch-count"), *end = strstr(text, " -- ");
     if (option && (!end || option < end)) {
-        long long cap = strtoll(option + strlen(" --launch-count") + 1, NULL, 10);
+        option += strlen(" --launch-count");
+
+        long long cap = strtoll(option + (*option == '='), NULL, 10);
 
         capture->launch_cap = cap > 0 ? cap : 0;
     }

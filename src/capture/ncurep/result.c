@@ -51,7 +51,7 @@ static void resolve(struct pc_builder *builder, struct pc_report_string *string)
 static struct pc_stored_metric stored_value(struct pc_builder *builder, struct pc_span value)
 {
     for (struct pc_field field; pc_span_next(&value, &field);) {
-        if (field.number == VALUE_TEXT)
+        if (field.number == VALUE_TEXT && field.bytes.at < field.bytes.end)
             return (struct pc_stored_metric){.kind = PC_STORED_TEXT,
                                              .text = text_of(builder, field.bytes)};
         if (field.number == VALUE_FLOAT || field.number == VALUE_DOUBLE)
@@ -91,7 +91,8 @@ static int read_metric(struct pc_report_reader *reader, struct pc_launch *launch
     if (pc_array_reserve(&reader->lists, &reader->list_capacity, reader->list_count + 1,
                          sizeof *reader->lists, err) < 0)
         return -1;
-    reader->lists[reader->list_count++] = (struct pc_instruction_list){metric, string->column};
+    reader->lists[reader->list_count++] = (struct pc_instruction_list){
+        metric, string->column, stored.kind == PC_STORED_NUMBER && stored.value == 0};
     return 0;
 }
 

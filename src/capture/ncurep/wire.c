@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LONGEST_VARINT = 10, LONGEST_HEAD = 2 * LONGEST_VARINT };
+enum { LONGEST_VARINT = 10, LONGEST_HEAD = 2 * LONGEST_VARINT, GLANCE = 1024, STRIDE = 16 * 1024 };
 
 /* Reads until `size` bytes have come or the file ends. */
 static size_t read_at(struct pc_window *window, uint64_t offset, unsigned char *out, size_t size)
@@ -30,8 +30,11 @@ static size_t read_at(struct pc_window *window, uint64_t offset, unsigned char *
 static inline const unsigned char *fetch(struct pc_window *window, uint64_t offset, size_t size)
 {
     if (offset < window->start || offset + size > window->start + window->size) {
+        /* After a long field has been skipped, another is likely to follow. */
+        size_t least = offset > window->start + window->size + GLANCE ? GLANCE : STRIDE;
+
         window->start = offset;
-        window->size = read_at(window, offset, window->bytes, sizeof window->bytes);
+        window->size = read_at(window, offset, window->bytes, size > least ? size : least);
         if (window->size < size) {
             window->damaged = true;
             return NULL;

@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { PC_WINDOW_SIZE = 16 * 1024 };
+enum { PC_WINDOW_SIZE = 64 * 1024 }; /* room for the longest kernel names */
 
 /* Start with {.fd = ...}. */
 struct pc_window {
