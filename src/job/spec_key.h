@@ -1,0 +1,12 @@
+#ifndef PC_JOB_SPEC_KEY_H
+#define PC_JOB_SPEC_KEY_H
+
+#include "base/arena.h"
+
+/*
+ * A text that is the same for every spelling of one shape: "n: 32; case: dense" and
+ * "case:dense;n:32" both give "case:dense;n:32". NULL for a spec that is NULL or empty.
+ */
+const char *pc_spec_key(struct pc_arena *arena, const char *spec);
+
+#endif
