@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-static const struct pc_option common_options[] = {
+const struct pc_option pc_common_options[] = {
     {.name = "json",
      .kind = PC_OPT_FLAG,
      .offset = offsetof(struct pc_cli, json),
@@ -27,7 +27,7 @@ void pc_command_options(struct pc_option_set *set, const struct pc_command *comm
 {
     set->count = 0;
     pc_option_set_add(set, command->options, args);
-    pc_option_set_add(set, common_options, cli);
+    pc_option_set_add(set, pc_common_options, cli);
 }
 
 void pc_cli_open_document(const struct pc_cli *cli, struct pc_jsonw *w)

@@ -39,6 +39,8 @@ struct pc_command {
 /* Every command, in the order of the help; ends with NULL. */
 extern const struct pc_command *const pc_commands[];
 
+extern const struct pc_option pc_common_options[];
+
 /* The command's own options and those that every command takes. Both structs may be NULL. */
 void pc_command_options(struct pc_option_set *set, const struct pc_command *command, void *args,
                         struct pc_cli *cli);

@@ -15,7 +15,7 @@ import recordings  # noqa: E402
 import wire  # noqa: E402
 from replay import CLI_ID, EXAMPLE, Replay  # noqa: E402
 
-__all__ = ["CLI_ID", "EXAMPLE", "recordings", "wire"]
+__all__ = ["CLI_ID", "EXAMPLE", "Replay", "recordings", "wire"]
 
 KERNEL = "def custom_kernel(data):\n    return data\n"
 PROFILE_ROUTE = "POST /profile/qr_v2/B200"

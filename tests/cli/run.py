@@ -1,0 +1,47 @@
+#!/usr/bin/env python3
+"""Runs the tests of the real binary, several classes at once. Arguments narrow them by name."""
+import io
+import os
+import sys
+import time
+import unittest
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+
+
+def each_test(suite):
+    for item in suite:
+        yield from each_test(item) if isinstance(item, unittest.TestSuite) else [item]
+
+
+def run_class(names):
+    started, log = time.monotonic(), io.StringIO()
+    result = unittest.TextTestRunner(log).run(unittest.defaultTestLoader.loadTestsFromNames(names))
+    failed = {getattr(test, "test_case", test).id() for test, _ in result.failures + result.errors}
+    notes = [f"  skipped {test.id()}: {why}" for test, why in result.skipped]
+    counts = max(result.testsRun - len(failed) - len(result.skipped), 0), len(failed), len(notes)
+    title = f"{'FAIL' if failed else 'ok':4} {time.monotonic() - started:5.1f} s  "
+    return counts, "\n".join([title + names[0].rsplit(".", 1)[0], *notes,
+                              *[log.getvalue()] * bool(failed)])
+
+
+def main(patterns):
+    loader, classes, totals = unittest.TestLoader(), {}, (0, 0, 0)
+    for test in each_test(loader.discover(str(HERE))):
+        if not patterns or any(pattern in test.id() for pattern in patterns):
+            classes.setdefault(type(test), []).append(test.id())
+    if loader.errors or not classes:
+        sys.exit("\n".join(loader.errors) or "no test matches")
+    with ProcessPoolExecutor(min(8, 2 * (os.cpu_count() or 1))) as pool:
+        for done in as_completed([pool.submit(run_class, names) for names in classes.values()]):
+            counts, report = done.result()
+            totals = [total + count for total, count in zip(totals, counts)]
+            print(report, flush=True)
+    print("{} passed, {} failed, {} skipped".format(*totals))
+    return 1 if totals[1] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
