@@ -211,27 +211,39 @@ static int transfer(struct progress *progress, struct pc_error *err)
     return 1;
 }
 
+static void beat(struct progress *progress, double now)
+{
+    struct pc_exchange *exchange = progress->exchange;
+    bool overdue = now - progress->started > exchange->time_limit_s;
+    bool newly_overdue = overdue && !exchange->timed_out;
+    const char *line = overdue ? "#\n" : "\n";
+
+    if (now - progress->last_beat < 1 && !newly_overdue)
+        return;
+    progress->last_beat = now;
+    if (newly_overdue)
+        progress->last_moved = now;
+    exchange->timed_out = overdue;
+    /* A full pipe needs no other beat, and a broken one shows as the end of the answers. */
+    if (write(progress->channel->requests, line, strlen(line)) < 0 && errno == EPIPE)
+        pc_close(&progress->channel->requests);
+}
+
 static int keep_time(struct progress *progress, struct pc_error *err)
 {
-    struct pc_channel *channel = progress->channel;
-    struct pc_exchange *exchange = progress->exchange;
-    double now = pc_now(), overdue = now - progress->started - exchange->time_limit_s;
+    const struct pc_target *target = progress->channel->target;
+    const struct pc_exchange *exchange = progress->exchange;
+    bool is_working = exchange->time_limit_s > 0 && !progress->answer_done &&
+                      progress->sent == exchange->request->size;
+    double now = pc_now(), silence = now - progress->last_moved;
 
-    if (channel->target->deadline > 0 && now > channel->target->deadline)
-        return pc_fail(err, PC_ESERVICE, "gave up on %s, as --timeout asked",
-                       channel->target->name);
-    if (exchange->time_limit_s > 0 ? overdue > STOP_S && now - progress->last_moved > STOP_S
-                                   : channel->answered && now - progress->last_moved > STALL_S)
-        return pc_fail(err, PC_ESERVICE, "%s stopped answering", channel->target->name);
-    if (exchange->time_limit_s > 0 && !progress->answer_done &&
-        progress->sent == exchange->request->size &&
-        (now - progress->last_beat >= 1 || (overdue > 0 && !exchange->timed_out))) {
-        const char *beat = overdue > 0 ? "#\n" : "\n";
-
-        progress->last_beat = now;
-        if (write(channel->requests, beat, strlen(beat)) > 0)
-            exchange->timed_out = overdue > 0;
-    }
+    if (target->deadline > 0 && now > target->deadline)
+        return pc_fail(err, PC_ESERVICE, "gave up on %s, as --timeout asked", target->name);
+    if (exchange->timed_out ? silence > STOP_S
+                            : !is_working && progress->channel->answered && silence > STALL_S)
+        return pc_fail(err, PC_ESERVICE, "%s stopped answering", target->name);
+    if (is_working)
+        beat(progress, now);
     return 0;
 }
 

@@ -69,28 +69,18 @@ const char *pc_health_name(enum pc_health health)
     return names[health];
 }
 
-static void blame_last_line(struct pc_diagnosis *diagnosis, struct pc_step_result *step)
-{
-    struct pc_buf *output = step->errors.size ? &step->errors : &step->out;
-    const char *text = output->size ? pc_trim(output->data) : "it gave no reason";
-    const char *line_end = strrchr(text, '\n');
-
-    pc_error_set(&diagnosis->problem, PC_EPROFILER, "%s",
-                 step->timed_out ? "it did not finish in time"
-                 : line_end      ? line_end + 1
-                                 : text);
-}
-
 static int try_script(struct pc_diagnosis *diagnosis, struct pc_host *host, const char *script,
                       struct pc_error *err)
 {
-    struct pc_step_result step = {0};
-    int result = pc_workspace_script(&host->workspace, script, CHECK_LIMIT_S, &step, err);
+    struct pc_step step = {.argv = (const char *[]){"sh", "-c", script, NULL},
+                           .time_limit_s = CHECK_LIMIT_S};
+    struct pc_trial trial = {0};
+    int result = pc_trial_run(&trial, host, &step, err);
 
-    diagnosis->health = step.status == 0 ? PC_HEALTH_WORKS : PC_HEALTH_BROKEN;
-    if (step.status != 0)
-        blame_last_line(diagnosis, &step);
-    pc_step_result_release(&step);
+    diagnosis->health = trial.step.status == 0 ? PC_HEALTH_WORKS : PC_HEALTH_BROKEN;
+    if (trial.step.status != 0)
+        pc_quote_ending(&diagnosis->problem, &trial.execution);
+    pc_trial_release(&trial);
     return result;
 }
 
@@ -116,7 +106,7 @@ static int try_profiler(struct pc_diagnosis *diagnosis, struct pc_host *host, en
     diagnosis->problem = trial.failure;
     if (!works && trial.failure.status == PC_OK &&
         pc_execution_check_profiler(&trial.execution, &diagnosis->problem) == 0)
-        blame_last_line(diagnosis, &trial.step);
+        pc_quote_ending(&diagnosis->problem, &trial.execution);
     pc_trial_release(&trial);
     pc_arena_release(&arena);
     return result;

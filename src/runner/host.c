@@ -123,6 +123,23 @@ static bool wanted_a_gpu(const struct pc_execution *execution)
     return execution->exit_code == PC_EXIT_CUDA_ERROR || missing_module(execution);
 }
 
+void pc_quote_ending(struct pc_error *err, const struct pc_execution *execution)
+{
+    const char *text = pc_execution_evidence(execution);
+    size_t end = strlen(text), start;
+
+    while (end > 0 && text[end - 1] == '\n')
+        end--;
+    for (start = end; start > 0 && text[start - 1] != '\n';)
+        start--;
+    if (execution->exit_code == PC_EXIT_TIME_LIMIT)
+        pc_error_set(err, PC_EPROFILER, "it did not finish in time");
+    else if (end == 0)
+        pc_error_set(err, PC_EPROFILER, "it gave no reason");
+    else
+        pc_error_set(err, PC_EPROFILER, "%.*s", (int)(end - start), text + start);
+}
+
 int pc_host_check_crash(const struct pc_host *host, const struct pc_execution *execution,
                         struct pc_error *err)
 {
@@ -131,8 +148,10 @@ int pc_host_check_crash(const struct pc_host *host, const struct pc_execution *e
     if (!execution->ran || code == 0 || code == PC_EXIT_WRONG_OUTPUT || code == PC_EXIT_TIME_LIMIT)
         return 0;
     if (!pc_host_gpu(host) && wanted_a_gpu(execution)) {
-        pc_error_set(err, PC_EPROFILER, "no GPU was found on %s, and the task needs one",
-                     host->target->name);
+        /* It is quoted because a GPU can work on a machine that lacks nvidia-smi. */
+        pc_quote_ending(err, execution);
+        pc_error_prefix(err, "no GPU was found on %s, and the evaluator stopped",
+                        host->target->name);
         return pc_hint(err, "%s", meaning_of_local);
     }
     if (!missing_module(execution))

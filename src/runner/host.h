@@ -27,5 +27,7 @@ int pc_host_require(const struct pc_host *host, const char *program, struct pc_e
 int pc_host_check_crash(const struct pc_host *host, const struct pc_execution *execution,
                         struct pc_error *err);
 void pc_host_close(struct pc_host *host);
+/* Sets a PC_EPROFILER error to the last line that a failed program printed. */
+void pc_quote_ending(struct pc_error *err, const struct pc_execution *execution);
 
 #endif

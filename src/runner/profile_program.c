@@ -11,13 +11,10 @@ enum { LOOKUP_LIMIT_S = 60, NOT_FOUND = 127 };
 /* A profiler's own words for a missing program are obscure, and look like the program's crash. */
 static int check_program(struct pc_host *host, const char *program, struct pc_error *err)
 {
-    const char *argv[] = {"sh",
-                          "-c",
-                          "path=$(command -v -- \"$1\") && [ ! -d \"$path\" ] && "
-                          "{ [ \"$path\" = \"${path##*/}\" ] || [ -x \"$path\" ]; } || exit 127",
-                          "sh",
-                          program,
-                          NULL};
+    static const char script[] =
+        "path=$(command -v -- \"$1\") && [ ! -d \"$path\" ] && "
+        "{ [ \"$path\" = \"${path##*/}\" ] || [ -x \"$path\" ]; } || exit 127";
+    const char *argv[] = {"sh", "-c", script, "sh", program, NULL};
     struct pc_step step = {.argv = argv, .time_limit_s = LOOKUP_LIMIT_S, .is_users_program = true};
     struct pc_step_result found = {0};
     int result = pc_workspace_run(&host->workspace, &step, &found, err);
@@ -49,6 +46,8 @@ static void explain_ending(struct pc_trial *trial, const struct pc_program_job *
     } else if (status != 0) {
         pc_error_set(failure, PC_EKERNEL, "the program ended with %s %d",
                      status < 0 ? "signal" : "exit status", abs(status));
+        if (trial->has_capture)
+            pc_error_set_hint(failure, "its capture is kept: give the zip to 'popcorn report'");
     } else if (!trial->has_capture && !strstr(trial->execution.out, "Available Kernels:")) {
         pc_error_set(failure, PC_EPROFILER, "the capture is empty: no kernels were profiled");
         pc_error_set_hint(

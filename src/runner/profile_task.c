@@ -23,12 +23,11 @@ static struct range selected_shapes(const struct pc_local_job *job)
 }
 
 /* A fault of the target costs this shape only, so it goes into the trial. */
-static void profile_shape(struct pc_evaluator *evaluator, size_t index, struct pc_trial *trial)
+static void profile_shape(struct pc_evaluator *evaluator, const char *spec, struct pc_trial *trial)
 {
     struct pc_error fault;
 
-    if (pc_evaluator_run(evaluator, PC_MODE_PROFILE, &evaluator->job->task->benchmarks.specs[index],
-                         1, trial, &fault) < 0)
+    if (pc_evaluator_run(evaluator, PC_MODE_PROFILE, &spec, 1, trial, &fault) < 0)
         trial->failure = fault;
 }
 
@@ -58,7 +57,7 @@ static int profile_in_turn(struct pc_run *run, const struct pc_local_job *job,
         }
         pc_observe_stage(observer, "profiling shape %zu (%zu of %zu)", index,
                          index - shapes.first + 1, shapes.end - shapes.first);
-        profile_shape(&evaluator, index, &trial);
+        profile_shape(&evaluator, job->task->benchmarks.specs[index], &trial);
         result = store(run, job, index, &trial, err) < 0 ? -1 : pc_interrupt_check(err);
         pc_trial_release(&trial);
     }
@@ -83,7 +82,7 @@ static void *work(void *context)
     struct pc_evaluator evaluator;
 
     if (pc_evaluator_open(&evaluator, slot->job, NULL, &slot->trial.failure) == 0) {
-        profile_shape(&evaluator, slot->index, &slot->trial);
+        profile_shape(&evaluator, slot->job->task->benchmarks.specs[slot->index], &slot->trial);
         slot->system = evaluator.host.system;
         evaluator.host.system = NULL;
     }
@@ -111,20 +110,46 @@ struct fleet {
     struct pc_run *run;
     const struct pc_local_job *job;
     struct pc_observer *observer;
-    bool described;
-    struct pc_error fault; /* the first of our own; no job is started after it */
+    enum { STARTING, STARTED, REFUSED } state;
+    struct pc_error fault; /* of the whole run; no job is started after it */
     struct slot slots[MOST_JOBS];
 };
+
+static bool has_finished(struct slot *slot)
+{
+    return slot->running && atomic_load(&slot->finished);
+}
+
+/* Until one job has started there may be no run to keep, so those that could not start must wait.
+ */
+static void look_for_a_start(struct fleet *fleet)
+{
+    const struct slot *refused = NULL;
+    bool any_pending = false;
+
+    for (struct slot *slot = fleet->slots; slot < fleet->slots + MOST_JOBS; slot++) {
+        if (!has_finished(slot)) {
+            any_pending |= slot->running;
+        } else if (!slot->system) {
+            refused = slot;
+        } else {
+            pc_local_announce(fleet->job, slot->system, fleet->observer);
+            pc_describe_local_run(fleet->run, fleet->job, slot->system, &fleet->fault);
+            fleet->state = STARTED;
+            return;
+        }
+    }
+    if (refused && !any_pending) {
+        fleet->fault = refused->trial.failure;
+        fleet->state = REFUSED;
+    }
+}
 
 static void land(struct fleet *fleet, struct slot *slot)
 {
     pthread_join(slot->thread, NULL);
-    if (slot->system && !fleet->described) {
-        pc_local_announce(fleet->job, slot->system, fleet->observer);
-        pc_describe_local_run(fleet->run, fleet->job, slot->system, &fleet->fault);
-        fleet->described = true;
-    }
-    store(fleet->run, fleet->job, slot->index, &slot->trial, &fleet->fault);
+    if (fleet->state == STARTED)
+        store(fleet->run, fleet->job, slot->index, &slot->trial, &fleet->fault);
     pc_trial_release(&slot->trial);
     cJSON_Delete(slot->system);
     slot->running = false;
@@ -135,8 +160,10 @@ static size_t tend(struct fleet *fleet, struct range *waiting)
 {
     size_t running = 0;
 
+    if (fleet->state == STARTING)
+        look_for_a_start(fleet);
     for (struct slot *slot = fleet->slots; slot < fleet->slots + MOST_JOBS; slot++) {
-        if (slot->running && atomic_load(&slot->finished))
+        if (fleet->state != STARTING && has_finished(slot))
             land(fleet, slot);
         if (!slot->running && waiting->first < waiting->end && fleet->fault.status == PC_OK &&
             !pc_interrupted()) {
