@@ -8,12 +8,12 @@ import shlex
 import shutil
 import signal
 import sys
-import time
 import unittest
 import zipfile
 from pathlib import Path
 
 from harness import DATA, CliTest
+from hosted import wait_until
 
 TASK = DATA / "runner" / "sum"
 RIGHT = "def custom_kernel(n):\n    return n * (n - 1) // 2\n"
@@ -36,14 +36,6 @@ def recorded_zip():
     """The largest shape of the naive transpose, as an H200 profiled it."""
     runs = json.loads((DATA / "results" / "transpose-naive-profile.json").read_text())["runs"]
     return zipfile.ZipFile(io.BytesIO(base64.b64decode(runs["profile.2"]["profile"]["trace"])))
-
-
-def wait_until(condition, what, seconds=60):
-    end = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() > end:
-            raise AssertionError(f"gave up waiting until {what}")
-        time.sleep(0.02)
 
 
 class LocalTest(CliTest):
@@ -124,10 +116,10 @@ class LocalTest(CliTest):
             except BlockingIOError:
                 return False
         self.assertTrue((self.tools / "hanging").exists())
-        wait_until(ended, "the kernel's processes end")
+        wait_until(ended)
 
     def interrupt_hanging(self, process, number=signal.SIGINT):
-        wait_until((self.tools / "hanging").exists, "the kernel hangs")
+        wait_until((self.tools / "hanging").exists)
         process.send_signal(number)
         self.finish(process, -number)
         self.assert_kernel_ends()

@@ -5,7 +5,8 @@ import signal
 import unittest
 
 from harness import DATA, ROOT
-from local_harness import NVTX, TASK, LocalTest, needs_no_nsight, needs_nvtx, wait_until
+from hosted import Replay, wait_until
+from local_harness import NVTX, TASK, LocalTest, needs_no_nsight, needs_nvtx
 
 
 class Evaluating(LocalTest):
@@ -109,7 +110,7 @@ class Stopping(LocalTest):
 
     def test_even_a_kill_cleans_up(self):
         self.interrupt_hanging(self.start(*self.submission("--mode", "test")), signal.SIGKILL)
-        wait_until(lambda: not os.listdir(self.tmp), "the folder is removed")
+        wait_until(lambda: not os.listdir(self.tmp))
 
 
 class Tasks(LocalTest):
@@ -177,11 +178,59 @@ class Tasks(LocalTest):
                              "(?s)no such luck.*compilation failed")
 
 
+class HostedTasks(LocalTest):
+    def setUp(self):
+        super().setUp()
+        self.service = Replay().start()
+        self.addCleanup(self.service.stop)
+        self.env["POPCORN_API_URL"] = self.service.url
+        self.board = self.service.boards["qr_v2"]
+        self.board["secret_seed"] = 918273645
+        self.board["task"].update(tests=[{"n": 7}], files={
+            "submission.py": "@SUBMISSION@", "eval.py": (TASK / "eval.py").read_text()})
+
+    def run_board(self, name="qr_v2", **options):
+        return self.popcorn("submit", "kernel.py", "--local", "--leaderboard", name, "--mode",
+                            "test", **options)
+
+    def cached(self):
+        [path] = (self.home / ".cache" / "popcorn" / "tasks").iterdir()
+        return path
+
+    def test_the_task_is_fetched_once_and_kept_without_the_secret_seed(self):
+        for _ in range(2):
+            self.assertIn("✅ n: 7\n", self.run_board().stdout)
+        self.assertEqual([(sent.method, sent.segments[-1]) for sent in self.service.requests],
+                         [("GET", "leaderboards")])
+        self.assertNotRegex(self.cached().read_text(), "secret_seed|918273645")
+
+    def test_an_old_or_damaged_copy_is_replaced(self):
+        self.run_board()
+        for n, spoil in [(8, lambda path: os.utime(path, (0, 0))),
+                         (9, lambda path: path.write_text('{"files": {'))]:
+            spoil(self.cached())
+            self.board["task"]["tests"] = [{"n": n}]
+            self.assertIn(f"✅ n: {n}\n", self.run_board().stdout)
+
+    def test_an_old_copy_serves_when_the_service_does_not(self):
+        self.run_board()
+        os.utime(self.cached(), (0, 0))
+        self.service.stop()
+        self.assertIn("out of reach", self.run_board().stderr)
+
+    def test_a_misspelt_board_and_a_name_that_leaves_the_folder(self):
+        self.assertIn("qr_v2", self.run_board("qr_v3", status=4).stderr)
+        self.board["task"]["files"]["../../escaped"] = "text"
+        self.assertIn("not inside", self.run_board(status=2).stderr)
+        self.assertEqual(os.listdir(self.tmp), [])
+
+
 class Profiling(LocalTest):
     def test_each_shape_is_captured_as_the_service_does(self):
         result = self.submit("--profile", "--gpu", "B200")
         self.assertTrue(result.stdout.startswith("Local profile: sum on this machine\n"))
         self.assertIn("meant for B200", result.stderr)
+        self.assertIn("uncoalesced_access", result.stdout)
         manifest = self.manifest()
         self.assertEqual([manifest[key] for key in ("status", "backend", "gpu", "leaderboard")],
                          ["complete", "local", "NVIDIA H200", "sum"])

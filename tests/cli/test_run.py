@@ -65,6 +65,8 @@ class Run(LocalTest):
                          "^--hip-trace --kernel-trace --marker-trace --memory-copy-trace "
                          r"--output-format pftrace csv -d \S+ -o %pid% -- true$")
         self.assertCountEqual(self.files(), ["combined.pftrace", "11_kernel_trace.csv"])
+        [kernel] = self.popcorn_json("report")["benchmarks"][0]["kernels"]
+        self.assertEqual((kernel["kernel"], kernel["duration_ns"]), ("scale", 50000))
         self.assertEqual(self.files()["combined.pftrace"], b"trace 11;trace 12;")
 
 
@@ -72,6 +74,10 @@ class RunFaults(LocalTest):
     def test_an_exit_status_means_nothing_more(self):
         result = self.popcorn("run", "--", "sh", "-c", "exit 114", status=1)
         self.assertIn("the program ended with exit status 114", result.stderr)
+
+    def test_the_capture_of_a_failed_program_can_be_read(self):
+        [shape] = self.popcorn_json("run", "--", "sh", "-c", "exit 112", status=1)["benchmarks"]
+        self.assertIn("transpose_kernel", self.popcorn("report", shape["archive"]).stdout)
 
     def test_timeout_stops_the_program(self):
         result = self.popcorn("run", "--timeout", 0.3, "--", "sleep", 600, status=1)
@@ -118,6 +124,12 @@ class Doctor(LocalTest):
         result = self.popcorn("doctor", "--require", "gpu,ncu", status=7)
         self.assertRegex(result.stdout, "(?s)ncu +broken.*ERR_NVGPUCTRPERM.*--tool nsys")
         self.assertIn("not working on this machine: ncu\n", result.stderr)
+
+    def test_a_broken_tool_is_quoted(self):
+        self.tool("nvcc", '[ "$1" = --version ] || { printf "a\\nno host compiler\\n"; exit 1; }')
+        checks = self.checks()
+        self.assertEqual([checks["nvcc"]["problem"], checks["ncu"]["status"]],
+                         ["no host compiler", "present"])
 
     def test_nothing_is_said_to_work_without_a_gpu(self):
         self.tool("nvidia-smi", "exit 9")
