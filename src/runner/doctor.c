@@ -50,12 +50,12 @@ static const struct check {
     bool needs_gpu, is_profiler;
     enum pc_tool tool;
 } checks[PC_CHECK_COUNT] = {
-    [PC_CHECK_PYTHON] = {TOOL_VERSION("python3"), "python3 -c pass"},
+    [PC_CHECK_PYTHON] = {TOOL_VERSION("python3"), "python3 -c pass", .needs_gpu = false},
     [PC_CHECK_TORCH] = {PACKAGE_VERSION("torch"), "python3 use_torch.py", .needs_gpu = true},
     [PC_CHECK_TRITON] = {PACKAGE_VERSION("triton"), "python3 use_triton.py", .needs_gpu = true},
     [PC_CHECK_NVCC] = {TOOL_VERSION("nvcc"), "nvcc -arch=native kernel.cu -o kernel && ./kernel",
                        .needs_gpu = true},
-    [PC_CHECK_NVTX] = {"nvcc -E range.c >/dev/null", "nvcc -c range.c"},
+    [PC_CHECK_NVTX] = {"nvcc -E range.c >/dev/null", "nvcc -c range.c", .needs_gpu = false},
     [PC_CHECK_NCU] = {TOOL_VERSION("ncu"), .needs_gpu = true, .is_profiler = true, PC_TOOL_NCU},
     [PC_CHECK_NSYS] = {TOOL_VERSION("nsys"), .needs_gpu = true, .is_profiler = true, PC_TOOL_NSYS},
     [PC_CHECK_ROCPROF] = {TOOL_VERSION("rocprofv3"), .needs_gpu = true, .is_profiler = true,
