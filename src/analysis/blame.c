@@ -6,7 +6,8 @@
 
 #include "base/text.h"
 
-enum { WARP = 32, LONGEST_SOURCE = 400, FARTHEST_CALLER = 256, FARTHEST_BARRIER_BYTES = 4 * 16 };
+enum { WARP = 32, SECTORS_PER_WAVEFRONT = 4, LONGEST_SOURCE = 400 };
+enum { FARTHEST_CALLER = 256, FARTHEST_BARRIER_BYTES = 4 * 16 };
 
 #define WORTH_NAMING 0.15
 
@@ -75,6 +76,10 @@ static double weight_of(enum pc_blame blame, const struct pc_launch *launch, siz
         return pc_stall_samples(launch->capture, counts, "long_scoreboard") +
                pc_stall_samples(launch->capture, counts, "short_scoreboard") +
                pc_stall_samples(launch->capture, counts, "lg_throttle");
+    case PC_BLAME_SECTORS:
+        return counts->sectors + counts->local_sectors;
+    case PC_BLAME_CACHE_TRAFFIC:
+        return counts->sectors + counts->local_sectors + SECTORS_PER_WAVEFRONT * counts->wavefronts;
     case PC_BLAME_EXCESS_SECTORS:
         return counts->excess_sectors;
     case PC_BLAME_EXCESS_WAVEFRONTS:
@@ -152,6 +157,20 @@ static size_t barrier_before(const struct pc_launch *launch, size_t position)
     return likeliest;
 }
 
+/* A warp waits where it first uses a load. If that is inside a library, the load says more. */
+static size_t load_before(const struct pc_launch *launch, size_t position)
+{
+    const struct pc_instruction *all = launch->instructions;
+
+    if (all[position].location_count == 0 ||
+        !pc_is_library_file(own_location(launch, position).file))
+        return position;
+    for (size_t step = 1; step <= position && step <= FARTHEST_CALLER; step++)
+        if (all[position - step].counts.accesses == PC_ACCESS_LOAD)
+            return position - step;
+    return position;
+}
+
 static size_t merge_by_line(struct suspect *suspects, size_t count)
 {
     size_t lines = 0;
@@ -184,7 +203,9 @@ int pc_blame_lines(struct pc_finding *finding, enum pc_blame blame, const struct
             continue;
         total += weight;
 
-        size_t blamed = blame == PC_BLAME_BARRIER ? barrier_before(launch, i) : i;
+        size_t blamed = blame == PC_BLAME_BARRIER        ? barrier_before(launch, i)
+                        : blame == PC_BLAME_MEMORY_WAITS ? load_before(launch, i)
+                                                         : i;
         if (launch->instructions[blamed].location_count > 0)
             suspects[count++] = (struct suspect){own_location(launch, blamed), weight};
     }

@@ -50,8 +50,8 @@ static const struct {
     {"memory_latency", pc_rule_memory_latency, PC_BLAME_MEMORY_WAITS,
      BY_EXTRA_TRAFFIC | BY(LAUNCH_OVERHEAD) | BY(BANK_CONFLICTS) | BY(SMALL_GRID) | BY(TAIL_WAVE) |
          BY(LOW_OCCUPANCY)},
-    {"dram_bandwidth", pc_rule_dram_bandwidth, PC_BLAME_MEMORY_WAITS, BY_EXTRA_TRAFFIC},
-    {"cache_bandwidth", pc_rule_cache_bandwidth, PC_BLAME_SAMPLES,
+    {"dram_bandwidth", pc_rule_dram_bandwidth, PC_BLAME_SECTORS, BY_EXTRA_TRAFFIC},
+    {"cache_bandwidth", pc_rule_cache_bandwidth, PC_BLAME_CACHE_TRAFFIC,
      BY_EXTRA_TRAFFIC | BY(BANK_CONFLICTS)},
     {"compute_pipe", pc_rule_compute_pipe, PC_BLAME_SAMPLES, BY(DIVERGENCE)},
 };

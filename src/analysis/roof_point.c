@@ -68,15 +68,15 @@ static void offer_tensor(struct pc_roof_point *point, const struct pc_launch *la
     static const char suffix[] = ".sum.per_cycle_elapsed";
 
     for (size_t i = 0; i < launch->metric_count; i++) {
-        struct pc_metric metric = pc_launch_metric_at(launch, i);
+        const char *name = pc_launch_metric_name(launch, i);
         char peak[160];
 
-        if (!(metric.value > 0) || !pc_starts_with(metric.name, "sm__ops_path_tensor_") ||
-            !pc_ends_with(metric.name, suffix))
+        if (!pc_starts_with(name, "sm__ops_path_tensor_") || !pc_ends_with(name, suffix) ||
+            !(pc_launch_value(launch, name) > 0))
             continue;
         pc_format(peak, sizeof peak, "%.*s.sum.peak_sustained",
-                  (int)(strlen(metric.name) - strlen(suffix)), metric.name);
-        offer(point, "tensor", metric.value, pc_launch_value(launch, peak));
+                  (int)(strlen(name) - strlen(suffix)), name);
+        offer(point, "tensor", pc_launch_value(launch, name), pc_launch_value(launch, peak));
     }
 }
 

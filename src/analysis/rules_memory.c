@@ -184,8 +184,8 @@ double pc_rule_memory_latency(const struct pc_signals *s, struct pc_draft *draft
         pc_draft_say(draft,
                      s->has_async_loads
                          ? "Keep more bytes in flight: add pipeline stages, or load larger tiles."
-                         : "Keep more bytes in flight: use 16-byte loads, and issue several "
-                           "independent ones before using any.",
+                         : "Keep more bytes in flight: use 16-byte loads, and issue several before "
+                           "using any (num_stages in Triton).",
                      "Warps spend %.0f%% of their time waiting for memory that is not saturated.",
                      100 * far);
         pc_cite_share(draft, "stall_memory_pct", "waiting for memory", far, PC_AT_LEAST, WAITING);

@@ -5,7 +5,7 @@
 
 /* L2 relays all DRAM traffic, and reads up to about this much busier than DRAM for that alone. */
 #define L2_RELAY 1.4
-#define BUSY_L2 0.7
+#define BUSY_CACHE 0.7
 #define NOTABLE_PIPE 0.2
 
 static const char *nearness(double load)
@@ -30,12 +30,12 @@ double pc_rule_dram_bandwidth(const struct pc_signals *s, struct pc_draft *draft
 
 double pc_rule_cache_bandwidth(const struct pc_signals *s, struct pc_draft *draft)
 {
-    double l2 = s->l2 >= BUSY_L2 && !(s->l2 < L2_RELAY * s->dram) ? s->l2 : 0;
+    double l2 = s->l2 >= BUSY_CACHE && !(s->l2 < L2_RELAY * s->dram) ? s->l2 : 0;
 
     if (isnan(s->l1) && isnan(s->l2))
         return NAN;
     draft->finding.qualifier_key = "unit";
-    if (s->l1 >= PC_BOUNDING && s->l1 > l2) {
+    if (s->l1 >= BUSY_CACHE && s->l1 > l2) {
         draft->finding.qualifier = "l1";
         pc_draft_say(
             draft,
@@ -43,7 +43,7 @@ double pc_rule_cache_bandwidth(const struct pc_signals *s, struct pc_draft *draf
             "accesses.",
             "L1 and shared memory run at %.0f%% of their peak: the kernel is %s their roof.",
             100 * s->l1, nearness(s->l1));
-        pc_cite_share(draft, PC_METRIC_L1, "L1", s->l1, PC_AT_LEAST, PC_BOUNDING);
+        pc_cite_share(draft, PC_METRIC_L1, "L1", s->l1, PC_AT_LEAST, BUSY_CACHE);
         return s->l1;
     }
     draft->finding.qualifier = "l2";
@@ -52,7 +52,7 @@ double pc_rule_cache_bandwidth(const struct pc_signals *s, struct pc_draft *draf
                  "narrower type.",
                  "L2 runs at %.0f%% of its peak: the kernel is %s the cache's roof.", 100 * l2,
                  nearness(l2));
-    pc_cite_share(draft, PC_METRIC_L2, "L2", l2, PC_AT_LEAST, BUSY_L2);
+    pc_cite_share(draft, PC_METRIC_L2, "L2", l2, PC_AT_LEAST, BUSY_CACHE);
     return l2;
 }
 

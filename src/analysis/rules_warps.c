@@ -24,6 +24,9 @@ double pc_rule_divergence(const struct pc_signals *s, struct pc_draft *draft)
         return NAN;
     if (!(s->threads <= FEW_ACTIVE || s->threads_true <= FEW_TRUE) || threads <= 0)
         return 0;
+    /* Whole warps that are predicated off on their way to a barrier have not diverged. */
+    if (s->threads > FEW_ACTIVE && barrier_stalls(s) >= AT_BARRIER)
+        return 0;
     for (int pipe = 0; pipe < PC_PIPE_TENSOR; pipe++)
         scalar = fmax(scalar, pc_while_active(s, s->pipes[pipe]));
 
@@ -66,5 +69,9 @@ double pc_rule_barrier_wait(const struct pc_signals *s, struct pc_draft *draft)
                      100 * waiting);
     pc_cite_share(draft, "stall_barrier_pct", "at a barrier", waiting, PC_AT_LEAST, threshold);
     pc_cite_share(draft, "busiest_unit_pct", "busiest unit", busiest, PC_AT_MOST, PC_BOUNDING);
+    /* Predicated-off instructions load the SM's units without doing any of the work. */
+    if (s->threads_true <= FEW_TRUE && s->threads > FEW_ACTIVE)
+        busiest = fmax(busiest * s->threads_true / s->threads,
+                       fmax(fmax(s->dram, s->l2), s->pipes[PC_PIPE_TENSOR]));
     return fmin(waiting, pc_headroom(pc_while_active(s, busiest)));
 }

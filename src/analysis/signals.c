@@ -262,7 +262,10 @@ static void read_global_memory(struct pc_signals *s, const struct pc_launch *lau
 
 static void read_shared_memory(struct pc_signals *s, const struct pc_launch *launch)
 {
-    /* The per-instruction count is exact. The hardware's also has stalls that code cannot avoid. */
+    /*
+     * Each count has false alarms: the one by instruction for asynchronous copies, and the
+     * hardware's for clashes that code cannot avoid. So the smaller is taken.
+     */
     double counted = pc_launch_value(launch, "memory_l1_wavefronts_shared");
     double excess = counted - pc_launch_value(launch, "memory_l1_wavefronts_shared_ideal");
     double wavefronts = pc_launch_value(launch, SHARED_WAVEFRONTS ".sum");
@@ -274,7 +277,7 @@ static void read_shared_memory(struct pc_signals *s, const struct pc_launch *lau
     wavefronts = either(wavefronts, plus(pc_launch_value(launch, SHARED_WAVEFRONTS "_op_ld.sum"),
                                          pc_launch_value(launch, SHARED_WAVEFRONTS "_op_st.sum")));
     wavefronts = fmax(wavefronts, counted);
-    s->excess_wavefronts = ratio(either(excess, conflicts) - atomic_conflicts, wavefronts);
+    s->excess_wavefronts = ratio(fmin(excess, conflicts) - atomic_conflicts, wavefronts);
     s->shared_load = ratio(wavefronts, s->sm_cycles);
     s->shared_atomic_load =
         ratio(pc_launch_value(launch, SHARED_WAVEFRONTS "_op_atom.sum"), s->sm_cycles);

@@ -92,11 +92,12 @@ static void read_local_memory(struct pc_signals *s, const struct pc_launch *laun
 
 void pc_signals_read_messages(struct pc_signals *s, const struct pc_launch *launch)
 {
-    bool had_pipes = !isnan(pc_busiest_pipe(s)), pipes_idle = false;
+    bool had_pipes = !isnan(pc_busiest_pipe(s)), pipes_idle = false, rules_ran = false;
 
     for (size_t i = 0; i < launch->message_count; i++) {
         const char *text = launch->messages[i].text;
 
+        rules_ran |= *text != '\0';
         read_stall(s, text);
         if (!had_pipes)
             read_pipe(s, text);
@@ -112,7 +113,7 @@ void pc_signals_read_messages(struct pc_signals *s, const struct pc_launch *laun
         s->pipes[PC_PIPE_SFU] = sm_busy;
 
     /* Where a section's rules ran and said nothing, there was nothing to say. */
-    if (launch->message_count == 0)
+    if (!rules_ran)
         return;
     if (!isnan(pc_launch_value(launch, "smsp__inst_executed_op_branch.sum"))) {
         supply(&s->excess_sectors, 0);

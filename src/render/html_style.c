@@ -16,8 +16,8 @@ const char *const pc_html_style[] = {
     "main{max-width:68rem;margin:auto;padding:1.5rem 1rem}",
     "h1{font-size:1.6rem;margin:0}h2{font-size:1.2rem;margin:2rem 0 0}",
     "h3{font-size:.85rem;color:var(--soft);margin:0 0 .4rem}",
-    "p{margin:.35rem "
-    "0}a{color:var(--accent);text-decoration:none}a:hover{text-decoration:underline}",
+    "p{margin:.35rem 0}",
+    "a{color:var(--accent);text-decoration:none}a:hover{text-decoration:underline}",
     "code,.code{font:.87em/1.5 ui-monospace,Menlo,Consolas,monospace}",
     "footer{margin-top:2rem}footer,.note{color:var(--soft);font-size:.87rem}",
     ".bad{color:var(--bad)}.good{color:var(--good)}",
@@ -41,8 +41,7 @@ const char *const pc_html_style[] = {
     "@media(max-width:36rem){.wide{display:none}.card{padding:.7rem}}",
 
     /* A remark with a coloured edge: .finding, also .roof or .symptom; or .warning. */
-    ".finding,.warning{border-left:3px solid var(--edge);padding:.05rem 0 .05rem "
-    ".8rem;margin:.9rem 0}",
+    ".finding,.warning{border-left:3px solid var(--edge);padding:1px 0 1px .8rem;margin:.9rem 0}",
     ".finding{--edge:var(--bad)}.roof{--edge:var(--good)}.symptom{--edge:var(--soft)}",
     ".warning{--edge:var(--warn)}.finding strong,.warning strong{color:var(--edge)}",
 

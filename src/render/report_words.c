@@ -93,6 +93,8 @@ struct pc_phrase pc_kernel_loads(const struct pc_kernel_diagnosis *kernel)
     for (size_t i = 0; i < PC_COUNT(labels); i++)
         if (!isnan(shares[i]))
             join(&out, ", ", "%s %s", labels[i], pc_percent_text(100 * shares[i]).text);
+    if (*out.text && kernel->launches > 1)
+        join(&out, " ", "in launch %lld", kernel->launch_id);
     return out;
 }
 
