@@ -1,6 +1,10 @@
 """The findings and warnings of popcorn report, on kernels with a planted fault."""
+import csv
+import io
 import json
 import operator
+import random
+import re
 import zipfile
 
 from harness import DATA, REFERENCE, needs_reference_data
@@ -56,6 +60,17 @@ class PlantedFaultTest(ReportTest):
     def test_the_held_out_kernels(self):
         self.assert_misses(self.table("second.raw"), 35, [])
         self.assert_misses(self.table("second.details"), 35, ["b09", "b25", "b26"])
+
+    def test_the_milder_held_out_kernels(self):
+        self.assert_misses(self.table("third.raw"), 22, ["c20"])
+        self.assert_misses(self.table("third.details"), 22, ["c02", "c03", "c20"])
+
+    def test_one_triton_product_tuned_four_ways(self):
+        header, units, *rows = fault_table("triton.raw").splitlines(keepends=True)
+        firsts = [self.kernels("-", input=header + units + row)["mm"]["findings"][0]["id"]
+                  for row in rows[:4]]
+        self.assertEqual(firsts,
+                         ["compute_pipe", "memory_latency", "local_memory", "cache_bandwidth"])
 
     def test_findings_point_at_the_line_with_the_fault(self):
         kernels = self.kernels(ZOO / "zoo.ncu-repz")
@@ -206,3 +221,30 @@ class OtherPeoplesCapturesTest(ReportTest):
                 for form in ("text", "markdown", "kv", "html"):
                     text = self.popcorn("report", path, "--format", form).stdout
                     self.assertNotRegex(text, r"[ =\"]-?(nan|inf)[ %\"\n]|\(null\)")
+
+
+class OddCountersTest(ReportTest):
+    """Real launches with some counters dropped, zeroed, made NaN or swapped with another's."""
+
+    def test_findings_stay_well_formed(self):
+        chance = random.Random(5)
+        header, units, *rows = csv.reader(io.StringIO(fault_table("first.raw").decode()))
+        counters = [column for column, name in enumerate(header) if "__" in name]
+        text = io.StringIO()
+        table = csv.writer(text, quoting=csv.QUOTE_ALL)
+        table.writerows([header, units])
+        for position in range(300):
+            row = list(chance.choice(rows))
+            row[0], row[header.index("Kernel Name")] = position, f"k{position}"
+            for column in chance.sample(counters, chance.randrange(len(counters))):
+                row[column] = chance.choice(["n/a", "nan", "0", "-1", "1e300",
+                                             chance.choice(rows)[column]])
+            table.writerow(row)
+        path = self.write("odd.csv", text.getvalue())
+        for kernel in self.shape(path)["kernels"]:
+            for finding in kernel["findings"]:
+                self.assertNotRegex(finding["summary"], r"\b(nan|inf)\b")
+                self.assertTrue(0 <= (finding["time_at_stake"] or 0) <= 1, finding)
+        for form in ("text", "markdown", "html"):
+            shown = self.popcorn("report", path, "--kernel", "k", "--format", form).stdout
+            self.assertIsNone(re.search(r"\b(nan|inf)\b", shown))

@@ -123,10 +123,7 @@ TEST(a_name_with_the_banned_word_is_left_out)
     struct scene scene;
 
     begin(&scene, 1);
-    capture_is(
-        &scene,
-        "\"ID\",\"Kernel "
-        "Name\",\"gpu__time_duration.sum\"\n\"\",\"\",\"ns\"\n\"7\",\"gemm_StreamK\",\"2000\"\n");
+    capture_is(&scene, "ID,Kernel Name,gpu__time_duration.sum\n,,ns\n7,gemm_StreamK,2000\n");
     judge(&scene, 1);
     assert_non_null(strstr(scene.text, "launch 7: 2.00 µs"));
     assert_null(pc_find_any_case(scene.text, scene.size, "stream"));

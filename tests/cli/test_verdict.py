@@ -1,0 +1,29 @@
+"""The verdict that submit --profile prints and saves."""
+import json
+import shlex
+
+from hosted import EXAMPLE, PROFILE, PROFILE_ROUTE, HostedTest, make_zip, recordings
+
+
+class VerdictTest(HostedTest):
+    def test_each_shape_gets_one_and_the_last_line_goes_deeper(self):
+        text = self.popcorn("submit", EXAMPLE / "naive.py", "--profile").stdout
+        small, _, large = text.split("\nprofile.")[1:]
+        self.assertIn("launch_overhead", small)
+        self.assertRegex(large, r"uncoalesced_access(.*\n)+ +at +naive.py:13 +tl.store")
+        command = shlex.split(large.split("Go deeper: popcorn ")[1].splitlines()[0])
+        self.assertIn("Hot lines", self.popcorn(*command).stdout)
+
+    def test_the_saved_reports_are_what_report_prints(self):
+        printed = self.popcorn_json("submit", EXAMPLE / "tiled.py", "--profile")["report"]
+        run = self.only_run()
+        self.assertEqual(json.loads((run / "report.json").read_text()), printed)
+        self.assertEqual(self.popcorn_json("report"), printed)
+        self.assertEqual((run / "report.md").read_text(),
+                         self.popcorn("report", "--format", "markdown").stdout)
+
+    def test_a_capture_that_cannot_be_judged_is_still_kept(self):
+        data = make_zip({"ncu-details.csv": "not a table", "profile.ncu-rep": b"NVR\0\xff\xff"})
+        self.service.script(PROFILE_ROUTE, recordings.shapes_feed([data]))
+        self.popcorn(*PROFILE)
+        self.assert_unpacked(self.only_run() / "result-0" / "profile-0", data)
