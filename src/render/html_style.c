@@ -28,6 +28,7 @@ const char *const pc_html_style[] = {
     RULE(".columns{display:grid;gap:1.2rem 2rem;margin:.8rem 0;"
          "grid-template-columns:repeat(auto-fit,minmax(min(100%,24rem),1fr))}"),
     ".columns>*{min-width:0}.card.columns{align-items:start}",
+    "@media(min-width:64rem){.card.columns{grid-template-columns:3fr 2fr}}",
     "summary{cursor:pointer}summary code{font-weight:600;font-size:1em}",
 
     /* In a table, .n is a number, and .wide is left out on a phone. */
@@ -54,5 +55,6 @@ const char *const pc_html_style[] = {
     "svg .grid{stroke:var(--rule)}svg .ceiling{stroke:var(--ink);stroke-width:1.5;fill:none}",
     "svg circle{fill:var(--accent);stroke:var(--card)}",
     "svg .rank{fill:var(--card);font-size:9px;font-weight:700;text-anchor:middle}",
+    ".hollow circle{fill:var(--card);stroke:var(--accent)}.hollow .rank{fill:var(--accent)}",
     NULL,
 };

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "render/figures.h"
 #include "render/html.h"
 #include "render/units.h"
 
@@ -46,7 +45,8 @@ static void add_ceiling(struct plot *plot, const struct pc_roof_point *roof)
         at++;
     if (at == MOST_CEILINGS)
         return;
-    if (roof->peak_flops_per_s > plot->ceilings[at].peak_flops_per_s)
+    /* A short launch has a noisy clock, so only a different peak replaces a heavier kernel's. */
+    if (roof->peak_flops_per_s > 1.25 * plot->ceilings[at].peak_flops_per_s)
         plot->ceilings[at] = *roof;
     plot->ceiling_count += at == plot->ceiling_count;
     plot->bandwidth = fmax(plot->bandwidth, roof->peak_bytes_per_s);
@@ -90,18 +90,22 @@ static void draw_roofs(struct pc_term *term, const struct plot *plot)
     }
 }
 
+/* A kernel with no arithmetic has no intensity, so it is drawn hollow near the foot of the slope.
+ */
 static void draw_kernel(struct pc_term *term, const struct plot *plot,
                         const struct pc_kernel_diagnosis *kernel, size_t rank)
 {
     const struct pc_roof_point *roof = &kernel->roof;
-    double intensity = roof->flops_per_s / fmax(roof->bytes_per_s, 1);
-    double x = x_of(intensity), y = y_of(plot, roof->flops_per_s);
+    bool hollow = !(roof->flops_per_s > 0);
+    double intensity = hollow ? pow(10, plot->top_decade - RATE_DECADES + 1) / plot->bandwidth
+                              : roof->flops_per_s / fmax(roof->bytes_per_s, 1);
+    double x = x_of(intensity),
+           y = y_of(plot, hollow ? intensity * roof->bytes_per_s : roof->flops_per_s);
 
-    pc_print(term, "<g><title>");
+    pc_print(term, "<g%s><title>", hollow ? " class=hollow" : "");
     pc_html_text(term, kernel->short_name);
-    pc_print(term, ": %s (%s) at %s FLOP/B</title>",
-             pc_scaled_text(roof->flops_per_s, "FLOP/s").text, roof->dtype,
-             pc_figure_text(intensity).text);
+    pc_print(term, ": %s, %s (%s)</title>", pc_scaled_text(roof->bytes_per_s, "B/s").text,
+             pc_scaled_text(roof->flops_per_s, "FLOP/s").text, roof->dtype);
     pc_print(term,
              "<circle cx=%.1f cy=%.1f r=\"8\"/><text class=rank x=%.1f y=%.1f>%zu</text></g>\n", x,
              y, x, y + 3, rank);
@@ -110,7 +114,7 @@ static void draw_kernel(struct pc_term *term, const struct plot *plot,
 void pc_roofline_plot(struct pc_term *term, const struct pc_shape_diagnosis *shape, size_t count)
 {
     struct plot plot = {0};
-    size_t without_flops = 0;
+    bool any_hollow = false;
 
     for (size_t i = 0; i < count; i++)
         if (has_roofs(&shape->kernels[i].roof))
@@ -125,16 +129,16 @@ void pc_roofline_plot(struct pc_term *term, const struct pc_shape_diagnosis *sha
     draw_roofs(term, &plot);
     /* The heaviest kernel comes last, and so lies on top. */
     for (size_t i = count; i-- > 0;)
-        if (has_roofs(&shape->kernels[i].roof) && shape->kernels[i].roof.flops_per_s > 0)
+        if (has_roofs(&shape->kernels[i].roof)) {
             draw_kernel(term, &plot, &shape->kernels[i], i + 1);
-        else
-            without_flops++;
+            any_hollow |= !(shape->kernels[i].roof.flops_per_s > 0);
+        }
     pc_print(term,
              "</svg>\n<p class=note>The slope is DRAM's peak, %s. Points beyond an axis sit on "
              "its edge.",
              pc_scaled_text(plot.bandwidth, "B/s").text);
-    if (without_flops > 0)
-        pc_print(term, " %zu kernel%s no floating-point work to plot.", without_flops,
-                 without_flops == 1 ? " has" : "s have");
+    if (any_hollow)
+        pc_print(term,
+                 " A hollow one does no floating-point work, and shows only its gap to the slope.");
     pc_print(term, "</p>\n");
 }

@@ -150,7 +150,7 @@ class PageTest(ReportTest):
         self.assertEqual([link for link in page.links if f'id="{link[1:]}"' not in markup], [])
         self.assertFalse({"script", "link", "img"} & set(page.tags))
         self.assertNotRegex(markup, r"url\(|@import")
-        self.assertEqual(page.tags.count("circle"), 9)  # five kernels have no arithmetic
+        self.assertEqual((page.tags.count("circle"), markup.count("class=hollow")), (14, 5))
         for text in ("Time by kernel", "long_scoreboard", "sum += row[k % 32];", "fp64 33.5 TFLOP"):
             self.assertIn(text, page.text)
 
