@@ -76,11 +76,11 @@ struct pc_launch *pc_builder_add_launch(struct pc_builder *builder, const char *
     return launch;
 }
 
-/* A larger copy of a full array, with room for `expected` elements if that is enough. */
+/* A larger copy of a full array, or a first one with room for `expected` elements. */
 static void *enlarged(struct pc_builder *builder, const void *items, size_t *capacity,
                       size_t expected, size_t element_size)
 {
-    size_t wanted = expected > *capacity ? expected : *capacity + *capacity / 2 + 4;
+    size_t wanted = !items && expected ? expected : *capacity + *capacity / 2 + 4;
     void *copy = pc_arena_array(&builder->capture->arena, wanted, element_size);
 
     if (copy && items)

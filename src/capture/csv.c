@@ -56,9 +56,8 @@ static const char *take_cell(struct pc_row *row, const char *at, const char *end
     const char *close = quoted ? closing_quote(at, end, &doubled) : at;
     const char *next = close + (quoted && close < end);
     row->unclosed = quoted && close == end;
-    if (next < end && *next != delimiter)
-        next = memchr(next, delimiter, (size_t)(end - next));
-    next = next ? next : end;
+    while (next < end && *next != delimiter)
+        next++;
     close = quoted ? close : next;
     /* Nearly every cell starts and ends with a visible ASCII character. */
     if (at == close || ((signed char)*at > ' ' && (signed char)close[-1] > ' '))

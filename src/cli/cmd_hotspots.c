@@ -28,7 +28,7 @@ static const struct pc_option options[] = {
      .offset = offsetof(struct hotspots_args, by),
      .placeholder = "WHAT",
      .choices = order_names,
-     .help = "rank by stall samples, uncoalesced global sectors or shared-memory bank conflicts"},
+     .help = "what to rank by"},
     {.kind = PC_OPT_GROUP,
      .offset = offsetof(struct hotspots_args, reading),
      .group = pc_reading_options},
@@ -176,9 +176,11 @@ const struct pc_command pc_cmd_hotspots = {
     .summary = "show the source lines where each kernel spends its time",
     .operands = "[PATH]",
     .most_operands = 1,
-    .description = "Reads the samples in an .ncu-rep report. As in Nsight Compute, inlined code "
-                   "counts for its own line and for each call site. Without line information the "
-                   "hottest instruction offsets are shown.\n" PC_READING_PATH_HELP,
+    .description =
+        "Ranks the lines of an .ncu-rep report by stall samples, by uncoalesced sectors of global "
+        "memory, or by bank conflicts in shared memory. As in Nsight Compute, inlined code "
+        "counts for its own line and for each call site. Without line information the "
+        "hottest instruction offsets are shown.\n" PC_READING_PATH_HELP,
     .examples = "popcorn hotspots\n"
                 "popcorn hotspots --benchmark-index 2 --by sectors\n"
                 "popcorn hotspots profile.ncu-rep --kernel gemm --top 3 --json",

@@ -159,6 +159,12 @@ class Limits(CaptureTest):
             struct.pack_into("<I", data, at + 24, 3 << 30)
         self.assert_too_large(self.write("bomb.zip", bytes(data)))
 
+    def test_interleaved_launches_cost_no_more_memory(self):
+        rows = ((number % 500, "k", f"Label {number // 500}", "", 1) for number in range(200_000))
+        document = self.popcorn_json("metrics", "-", "--select", "last", input=details(*rows),
+                                     preexec_fn=cap_resources)
+        self.assertEqual(len(document["launches"][0]["metrics"]), 400)
+
     def test_an_endless_line_costs_no_memory(self):
         with open(self.write("long.csv", ""), "wb") as file:
             file.write(b"x" * 1000)
