@@ -82,7 +82,8 @@ static bool read_attribute(struct pc_launch *launch, struct pc_cell cell, bool *
         bool is_date = cell.size == strlen("2020-Oct-23 13:40:49") && cell.text[4] == '-' &&
                        cell.text[14] == ':';
 
-        return is_date || is_attribute(cell, "Device", &number);
+        return is_date || is_attribute(cell, "Green Context", &number) ||
+               is_attribute(cell, "Device", &number);
     }
     return true;
 }
@@ -105,10 +106,12 @@ static const char *read_dimensions(struct pc_launch *launch, const char *start, 
 }
 
 /* A name holds commas too, so the parts after it are taken off from the right. */
-static bool read_kernel_line(struct pc_ncu_text *text, const char *line, const char *end)
+static bool read_kernel_line(struct pc_ncu_text *text, const char *line, const char *end,
+                             bool indented)
 {
     struct pc_launch facts = {.count = 1, .compute_capability = text->compute_capability};
     bool is_kernel = false;
+    size_t signs = indented;
 
     for (const char *comma = end - 1; comma > line; comma--) {
         if (comma[0] != ',' || comma[1] != ' ')
@@ -116,15 +119,18 @@ static bool read_kernel_line(struct pc_ncu_text *text, const char *line, const c
         if (!read_attribute(&facts, pc_cell_trimmed(comma + 1, end), &is_kernel))
             break;
         end = comma;
+        signs++;
     }
     if (pc_starts_with(line, "Device "))
         text->compute_capability = facts.compute_capability;
-    if (!is_kernel)
+    /* A program can print "Using Device 0, Stream 1" too. */
+    const char *name_end = is_kernel ? read_dimensions(&facts, line, end) : end;
+    if (!is_kernel || (name_end == end && signs < 3))
         return false;
     flush(text);
 
     struct pc_builder *builder = text->values->builder;
-    struct pc_cell name = pc_cell_trimmed(line, read_dimensions(&facts, line, end));
+    struct pc_cell name = pc_cell_trimmed(line, name_end);
     struct pc_launch *launch = pc_builder_add_launch(builder, pc_values_text(text->values, name));
     if (launch) {
         launch->count = facts.count > 0 ? facts.count : 1;
@@ -241,7 +247,7 @@ void pc_ncu_text_feed(struct pc_ncu_text *text, const char *line, size_t size, b
     size_t indent = strspn(line, " ");
     const char *words = line + indent;
 
-    if (read_kernel_line(text, words, line + size) || text->launch_end == 0)
+    if (read_kernel_line(text, words, line + size, indent > 0) || text->launch_end == 0)
         return;
     if (pc_starts_with(words, "---") && strspn(words, "- ") == size - indent) {
         read_rule(text, line);

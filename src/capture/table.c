@@ -61,7 +61,11 @@ static int try_header(struct pc_csv_reader *reader, const char *line, size_t siz
         if (columns.known >= 3 && !reader->near_header_line)
             reader->near_header_line = reader->values->line;
         for (size_t i = 0; i < PC_COUNT(formats); i++) {
-            if (!formats[i]->recognises(&columns, &reader->row))
+            /* "ID,5" is too weak a sign to end a table of another kind. */
+            bool intrudes = formats[i] == &pc_ncu_transposed_table && reader->format &&
+                            reader->format != formats[i];
+
+            if (intrudes || !formats[i]->recognises(&columns, &reader->row))
                 continue;
             reader->columns = columns;
             reader->delimiter = *delimiter;
@@ -168,7 +172,7 @@ static int note_reject(struct pc_csv_reader *reader, const char *line, size_t si
     bool starts_row =
         reader->quotes_everything && line[0] == '"' && line[1] >= '0' && line[1] <= '9';
     if (!starts_row && (filled < 3 || filled * 2 < reader->columns.count) &&
-        !(reader->row.unclosed && reader->row.count > 1))
+        (reader->quotes_everything || !reader->row.unclosed || reader->row.count < 2))
         return 0;
     pc_buf_clear(&reader->broken);
     reader->broken_line = reader->values->line;

@@ -118,8 +118,9 @@ class Details(CaptureTest):
     def test_output_anywhere_changes_nothing(self):
         seeded = random.Random(7)
         noise = ["==PROF== Connected to process 7\n", 'tensor([1., 2.], device="cuda")\n', "\n",
-                 'Traceback:\n  File "x.py", line 3\n', "step 1, loss 0,5\n", "50%\r"]
-        for _ in range(15):
+                 'Traceback:\n  File "x.py", line 3\n', "step 1, loss 0,5\n", "50%\r",
+                 "Using Device 0, Stream 1\n", "ID,5\n", 'he said, "hello\n']
+        for _ in range(25):
             lines = [seeded.choice(noise) + line for line in CLEAN.splitlines(keepends=True)]
             self.assert_clean("".join(lines) + seeded.choice(noise))
         self.assert_clean("working..." + CLEAN.replace('\n"1"', '\nstill working"1"'))
