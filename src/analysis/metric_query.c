@@ -140,6 +140,7 @@ int pc_metric_query_bind(struct pc_metric_query *query, const struct pc_capture 
         calloc(name_count + PC_MOST_SET_METRICS + query->pattern_count, sizeof *query->row);
     if (!query->chosen || !query->wanted || !query->row)
         return pc_fail_memory(err);
+    query->saw_report = query->saw_report || capture->is_report;
     choose_launches(query, capture);
     choose_metrics(query, capture);
     return 0;
@@ -218,20 +219,34 @@ int pc_metric_query_check(const struct pc_metric_query *query, const struct pc_c
     return 0;
 }
 
-void pc_metric_query_describe_missing(const struct pc_metric_query *query, struct pc_buf *out)
+static bool is_missing(const struct pc_metric_query *query, size_t position)
 {
-    const char *separator = "not in the capture, and cannot be derived from it: ";
+    return query->set_asked[position] && !query->set_measured[position];
+}
 
+void pc_metric_query_describe_missing(const struct pc_metric_query *query, bool name_each,
+                                      struct pc_buf *out)
+{
+    size_t count = 0, named = 0, replaceable = 0;
+
+    for (size_t i = 0; i < query->sets.count; i++)
+        count += is_missing(query, i);
+    if (count == 0)
+        return;
+    pc_buf_printf(out, "%zu metric%s not in the capture and cannot be derived from it", count,
+                  count == 1 ? " is" : "s are");
+    for (size_t i = 0; name_each && i < query->sets.count; i++)
+        if (is_missing(query, i))
+            pc_buf_printf(out, "%s%s", named++ ? ", " : ": ", query->sets.names[i]);
     for (size_t i = 0; i < query->sets.count; i++) {
-        const char *name = query->sets.names[i], *stand_in = pc_metric_stand_in(name);
+        const char *advice = pc_metric_stand_in(query->sets.names[i]);
 
-        if (!query->set_asked[i] || query->set_measured[i])
-            continue;
-        pc_buf_printf(out, "%s%s", separator, name);
-        if (stand_in)
-            pc_buf_printf(out, " (current GPUs have no such counter; the nearest is %s)", stand_in);
-        separator = ", ";
+        if (advice && is_missing(query, i))
+            pc_buf_printf(out, "%s%s", replaceable++ ? ", nor " : ". Current GPUs have no ",
+                          advice);
     }
+    if (replaceable < count && !query->saw_report)
+        pc_buf_add_text(out, ". An .ncu-rep taken with --set full has more");
 }
 
 void pc_metric_query_release(struct pc_metric_query *query)

@@ -19,7 +19,7 @@ struct pc_metric_query {
     enum pc_select select;
 
     /* Over all captures so far. */
-    bool started, is_default;
+    bool started, is_default, saw_report;
     bool set_asked[PC_MOST_SET_METRICS], set_measured[PC_MOST_SET_METRICS];
     bool *pattern_matched;
 
@@ -47,8 +47,9 @@ bool pc_metric_query_row(struct pc_metric_query *query, const struct pc_launch *
 /* Fails for a pattern that has matched nothing, with near names from `capture` (may be NULL). */
 int pc_metric_query_check(const struct pc_metric_query *query, const struct pc_capture *capture,
                           struct pc_error *err);
-/* Appends a sentence about the sets' metrics that no row has measured, if there are any. */
-void pc_metric_query_describe_missing(const struct pc_metric_query *query, struct pc_buf *out);
+/* Appends a note about the sets' metrics that no row has measured, if there are any. */
+void pc_metric_query_describe_missing(const struct pc_metric_query *query, bool name_each,
+                                      struct pc_buf *out);
 void pc_metric_query_release(struct pc_metric_query *query);
 
 #endif

@@ -92,8 +92,8 @@ int pc_metric_sets_add(struct pc_metric_list *list, const char *text, struct pc_
 const char *pc_metric_stand_in(const char *name)
 {
     if (strcmp(name, "sm__inst_executed_pipe_fp32" ACTIVE) == 0)
-        return "sm__inst_executed_pipe_fma" ACTIVE;
+        return "pipe_fp32 (the nearest is pipe_fma)";
     if (strcmp(name, STALL_PCT("memory_dependency")) == 0)
-        return STALL_PCT("long_scoreboard");
+        return "memory_dependency stall (the nearest is long_scoreboard)";
     return NULL;
 }

@@ -55,6 +55,10 @@ static int refill(struct pc_lines *lines, struct pc_error *err)
     while (got < 0 && errno == EINTR);
     if (got < 0)
         return pc_fail_errno(err, PC_EINPUT, "it cannot be read");
+    /* Otherwise gigabytes of zeros would be searched for a table. */
+    if (lines->offset == 0 && got == sizeof piece && !piece[0] &&
+        memcmp(piece, piece + 1, sizeof piece - 1) == 0)
+        return pc_fail(err, PC_EINPUT, "it is not a capture: it starts with nothing but zeros");
     if (lines->offset == 0)
         lines->encoding = pc_encoding_detect(piece, (size_t)got, &mark);
     drop_used(lines);

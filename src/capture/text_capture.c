@@ -14,7 +14,6 @@ struct text_reader {
     struct pc_csv_reader csv;
     struct pc_ncu_text report;
     struct pc_profiler_log log;
-    bool any_text;
 };
 
 static void start(struct text_reader *reader, struct pc_builder *builder, int fd)
@@ -41,7 +40,6 @@ static int read_line(struct text_reader *reader, struct pc_error *err)
 
     if (status <= 0 || size == 0)
         return status;
-    reader->any_text = true;
     reader->values.line = reader->lines.number;
 
     /* No header can lie inside a table of the text report, and looking for one is slow. */
@@ -107,7 +105,8 @@ static int conclude(struct text_reader *reader, enum pc_read_failure *why, struc
             "the table on line %lu lacks a column of kernel names, or of their metrics or times",
             reader->csv.near_header_line);
     else
-        pc_error_set(err, PC_EINPUT, reader->any_text ? "it is not a capture" : "it is empty");
+        pc_error_set(err, PC_EINPUT,
+                     reader->lines.offset > 0 ? "it is not a capture" : "it is empty");
     return pc_hint(err, "expected an .ncu-rep or .ncu-repz, a profile zip, ncu's CSV or text "
                         "output, the kernel, memory or GPU trace report of 'nsys stats --format "
                         "csv', or a rocprofv3 kernel trace");

@@ -115,7 +115,8 @@ static int list_shapes(struct listing *listing, struct pc_cli *cli, struct pc_er
             break;
     if (listing->out.format->end)
         listing->out.format->end(&listing->out);
-    pc_metric_query_describe_missing(&listing->query, &missing);
+    pc_metric_query_describe_missing(&listing->query, listing->out.format != &pc_metrics_text,
+                                     &missing);
     if (missing.size > 0)
         pc_listing_warn(&listing->warnings, cli, -1, "missing_counters", "%s", missing.data);
     pc_buf_release(&missing);

@@ -2,8 +2,9 @@
 
     python3 tests/bench/reading.py [--runs N]
 
-Times are medians of the whole process; memory is its peak. The baseline for a report is
-`ncu --import` where it is installed, and for CSV, Python's csv module splitting the same file.
+Times are medians of the whole process. Memory is its peak, but on Linux never less than this
+script's own, which the first row shows. The baseline for a report is `ncu --import` where it is
+installed, and for CSV, Python's csv module splitting the same file. Needs the zstd program.
 """
 import argparse
 import os

@@ -351,6 +351,7 @@ class NotCaptures(CaptureTest):
         for content, words in (("", "it is empty"), ("hello, world\n", "expected an .ncu-rep"),
                                (random.Random(1).randbytes(100_000), "not a capture"),
                                ("==PROF== Report: x.ncu-rep\n", "name the .ncu-rep"),
+                               (bytes(100_000), "nothing but zeros"),
                                (DETAILS_HEADER, "has no launches"),
                                (CLEAN.replace("Kernel Name", "Other"), "line 1 lacks a column"),
                                (DATA / "nsys" / "pipeline_nvtx_gpu_proj_sum.csv", "nsys stats")):
