@@ -51,6 +51,7 @@ if(POPCORN_ISAL)
 endif()
 
 add_subdirectory(src)
+add_subdirectory(src/packaging)
 
 if(POPCORN_TESTS)
     enable_testing()

@@ -1,0 +1,44 @@
+#!/usr/bin/env python3
+"""Checks each #include under src/ against the layers that src/CMakeLists.txt declares."""
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parent.parent / "src"
+LIBRARY_OWNERS = {"curl/": "hosted", "zip.h": "store", "sqlite3.h": "store", "isa-l/": "store",
+                  "yaml.h": "base", "openssl/": "base", "zstd": "capture"}
+PRINTS_OR_EXITS = re.compile(r"\b(exit|printf|puts|perror) ?\(|\b(stdout|stderr) ?[,)]")
+COMMENTS_AND_STRINGS = re.compile(r'/\*.*?\*/|\'(?:\\.|[^\'\\])\'|"(?:\\.|[^"\\])*"', re.DOTALL)
+
+
+def declared_layers() -> dict[str, set[str]]:
+    text = (SOURCE / "CMakeLists.txt").read_text()
+    return {name: {name, *uses.split()}
+            for name, uses in re.findall(r"^popcorn_layer\((\w+)(?: USES ([a-z ]+))?", text, re.M)}
+
+
+def faults(path: Path, layer: str, allowed: set[str]) -> Iterator[str]:
+    text = path.read_text()
+    for used in re.findall(r'^#include "([^/"]+)/', text, re.M):
+        if used not in allowed:
+            yield f"{layer} may not use {used}"
+    for header in re.findall(r"^#include <(.+)>", text, re.M):
+        for prefix, owner in LIBRARY_OWNERS.items():
+            if header.startswith(prefix) and layer != owner:
+                yield f"<{header}> belongs in {owner}"
+    if layer != "cli" and PRINTS_OR_EXITS.search(COMMENTS_AND_STRINGS.sub("", text)):
+        yield "library code neither prints nor exits"
+
+
+def main() -> int:
+    found = [f"{path.relative_to(SOURCE.parent)}: {fault}"
+             for layer, allowed in declared_layers().items()
+             for path in sorted((SOURCE / layer).rglob("*.[ch]"))
+             for fault in faults(path, layer, allowed)]
+    print("\n".join(found) or "The layers are in order.")
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
