@@ -38,12 +38,12 @@ enum pc_option_kind {
 struct pc_option {
     const char *name;
     char letter;
+    bool keeps_spelling; /* a choice is stored as typed, and not in its row's case */
     enum pc_option_kind kind;
     size_t offset;
     const char *placeholder;
     const char *help;
     const char *const *choices; /* ends with NULL */
-    bool keeps_spelling;        /* a choice is stored as typed, and not in its row's case */
     long long minimum;
     const struct pc_option *group;
 };

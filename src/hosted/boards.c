@@ -53,7 +53,7 @@ int pc_boards_find(const cJSON **board, const cJSON *boards, const char *name, s
 {
     struct pc_nearest nearest = {.typed = name};
 
-    for (*board = boards->child; *board; *board = (*board)->next) {
+    for (*board = boards ? boards->child : NULL; *board; *board = (*board)->next) {
         if (strcasecmp(pc_json_text(*board, "name", ""), name) == 0)
             return 0;
         pc_nearest_offer(&nearest, pc_json_text(*board, "name", ""));

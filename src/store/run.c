@@ -2,13 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "job/spec.h"
 #include "store/run_state.h"
 #include "store/unpack.h"
 
-enum { EVIDENCE_BYTES = 4096, WORKER_STACK_MIB = 8 };
+enum { EVIDENCE_BYTES = 4096 };
 
-static bool is_usable(const struct pc_run_shape *shape)
+bool pc_shape_is_usable(const struct pc_run_shape *shape)
 {
     return shape->status == PC_SHAPE_OK || shape->status == PC_SHAPE_WRONG_OUTPUT;
 }
@@ -27,7 +26,7 @@ static void unpack_shape(struct pc_run *run, struct pc_stored_shape *stored)
         shape->files = unpacked.files;
         shape->file_count = unpacked.count;
         shape->skipped_entries = unpacked.skipped;
-        if (unpacked.count == 0 && is_usable(shape)) {
+        if (unpacked.count == 0 && pc_shape_is_usable(shape)) {
             shape->status = PC_SHAPE_EMPTY;
             pc_error_set(&shape->cause, PC_EPROFILER, "the capture is empty: its zip has no files");
         }
@@ -43,8 +42,10 @@ static void unpack_shape(struct pc_run *run, struct pc_stored_shape *stored)
     }
 }
 
-static void land(struct pc_run *run, struct pc_stored_shape *stored)
+static void land(void *context, size_t position)
 {
+    struct pc_run *run = context;
+    struct pc_stored_shape *stored = run->shapes[position];
     struct pc_error ignored;
 
     pthread_mutex_lock(&run->disk_lock);
@@ -53,57 +54,26 @@ static void land(struct pc_run *run, struct pc_stored_shape *stored)
     run->landed++;
     /* If this fails the earlier manifest is still true, and the last one has room held for it. */
     pc_manifest_write(run, &ignored);
-
-    struct pc_run_shape snapshot = stored->shape;
+    stored->as_landed = stored->shape;
     pthread_mutex_unlock(&run->disk_lock);
-    if (run->plan.on_shape)
-        run->plan.on_shape(run->plan.context, &snapshot);
+    pc_worker_offer(&run->announcer);
 }
 
-static void *work(void *context)
+static void announce(void *context, size_t position)
 {
     struct pc_run *run = context;
 
-    for (size_t next = 0;; next++) {
-        pthread_mutex_lock(&run->queue_lock);
-        while (next == run->shape_count && !run->closing)
-            pthread_cond_wait(&run->queue_changed, &run->queue_lock);
-
-        struct pc_stored_shape *stored = next < run->shape_count ? run->shapes[next] : NULL;
-        pthread_mutex_unlock(&run->queue_lock);
-        if (!stored)
-            return NULL;
-        land(run, stored);
-    }
+    if (run->plan.on_shape)
+        run->plan.on_shape(run->plan.context, &run->shapes[position]->as_landed);
 }
 
-/* The stack's size is set because macOS and musl give a thread far less than the main one. */
-static int start_worker(struct pc_run *run, struct pc_error *err)
+void pc_run_come_to_rest(struct pc_run *run)
 {
-    pthread_attr_t attributes;
-
-    if ((errno = pthread_attr_init(&attributes)) == 0) {
-        int cause = pthread_attr_setstacksize(&attributes, WORKER_STACK_MIB * PC_MIB);
-
-        if (cause == 0)
-            cause = pthread_create(&run->worker, &attributes, work, run);
-        run->worker_running = cause == 0;
-        pthread_attr_destroy(&attributes);
-        errno = cause;
-    }
-    return run->worker_running ? 0 : pc_fail_errno(err, PC_EIO, "cannot start a thread");
-}
-
-static void stop_worker(struct pc_run *run)
-{
-    if (!run->worker_running)
-        return;
-    pthread_mutex_lock(&run->queue_lock);
-    run->closing = true;
-    pthread_cond_signal(&run->queue_changed);
-    pthread_mutex_unlock(&run->queue_lock);
-    pthread_join(run->worker, NULL);
-    run->worker_running = false;
+    pc_worker_finish(&run->unpacker);
+    pc_worker_finish(&run->announcer);
+    pc_outfile_discard(&run->archive.file);
+    pc_outfile_discard(&run->raw.file);
+    pc_run_release_reserve(run);
 }
 
 int pc_run_create(struct pc_run **out, const struct pc_run_plan *plan, struct pc_error *err)
@@ -113,13 +83,10 @@ int pc_run_create(struct pc_run **out, const struct pc_run_plan *plan, struct pc
     *out = NULL;
     if (!run)
         return pc_fail_memory(err);
-    *run = (struct pc_run){.plan = *plan,
-                           .queue_lock = PTHREAD_MUTEX_INITIALIZER,
-                           .queue_changed = PTHREAD_COND_INITIALIZER,
-                           .disk_lock = PTHREAD_MUTEX_INITIALIZER,
-                           .status = "running",
-                           .reserve = -1};
-    if (start_worker(run, err) < 0 || pc_run_lay_out(run, err) < 0) {
+    *run = (struct pc_run){
+        .plan = *plan, .disk_lock = PTHREAD_MUTEX_INITIALIZER, .status = "running", .reserve = -1};
+    if (pc_worker_start(&run->announcer, announce, run, err) < 0 ||
+        pc_worker_start(&run->unpacker, land, run, err) < 0 || pc_run_lay_out(run, err) < 0) {
         pc_run_free(run);
         return -1;
     }
@@ -226,121 +193,9 @@ int pc_run_add_shape(struct pc_run *run, const struct pc_shape_report *report, s
     }
 
     int result = pc_arena_check(&stored->arena, err);
-    pthread_mutex_lock(&run->queue_lock);
     run->shapes[run->shape_count++] = stored;
-    pthread_cond_signal(&run->queue_changed);
-    pthread_mutex_unlock(&run->queue_lock);
+    pc_worker_offer(&run->unpacker);
     return result;
-}
-
-static int gravity(enum pc_status status)
-{
-    switch (status) {
-    case PC_OK:
-        return 0;
-    case PC_EPROFILER:
-        return 1;
-    case PC_EKERNEL:
-        return 2;
-    case PC_EIO:
-        return 4;
-    default:
-        return 3;
-    }
-}
-
-static void explain_disk_fault(const struct pc_run *run, struct pc_error *err)
-{
-    size_t zips = 0;
-
-    for (size_t i = 0; i < run->shape_count; i++)
-        zips += run->shapes[i]->shape.archive != NULL;
-    *err = run->disk_fault;
-    if (zips > 0)
-        pc_error_set_hint(err,
-                          "the zips of %zu of %zu shapes are whole, in '%s/" PC_RESULT_FOLDER
-                          "'; make room and unzip them, or give them to 'popcorn report'",
-                          zips, run->shape_count, run->directory);
-}
-
-static int report_gravest_fault(const struct pc_run *run, struct pc_error *err)
-{
-    const struct pc_run_shape *worst = NULL;
-    enum pc_status status = run->failure.status;
-
-    if (run->disk_fault.status != PC_OK) {
-        explain_disk_fault(run, err);
-        return -1;
-    }
-    for (size_t i = 0; i < run->shape_count; i++) {
-        const struct pc_run_shape *shape = &run->shapes[i]->shape;
-
-        if (!is_usable(shape) && gravity(shape->cause.status) > gravity(status)) {
-            worst = shape;
-            status = shape->cause.status;
-        }
-    }
-    if (status == PC_OK)
-        return 0;
-    *err = worst ? worst->cause : run->failure;
-    return worst ? pc_context(err, "profile.%d", worst->index) : -1;
-}
-
-/* A shape that crashed never said what it was, but the metadata that comes last does. */
-static void fill_in_specs(struct pc_run *run)
-{
-    const cJSON *specs = pc_json_object(run->metadata, "benchmark_specs");
-
-    for (size_t i = 0; i < run->shape_count; i++) {
-        struct pc_stored_shape *stored = run->shapes[i];
-        const cJSON *shape = pc_json_object(specs, pc_exact(stored->shape.index).text);
-
-        if (shape && !stored->shape.spec)
-            stored->shape.spec = pc_spec_text(&stored->arena, shape);
-    }
-}
-
-static void settle_status(struct pc_run *run)
-{
-    size_t usable = 0;
-
-    for (size_t i = 0; i < run->shape_count; i++)
-        usable += is_usable(&run->shapes[i]->shape);
-    if (usable == 0)
-        run->status = "failed";
-    else if (usable < run->shape_count || run->failure.status != PC_OK)
-        run->status = "partial";
-    else
-        run->status = "complete";
-}
-
-static bool leaves_nothing(const struct pc_run *run)
-{
-    enum pc_status status = run->failure.status;
-    bool refused = status == PC_EUSAGE || status == PC_EINPUT || status == PC_EAUTH ||
-                   status == PC_EREFUSED || status == PC_ERATE_LIMIT;
-
-    return run->shape_count == 0 && (refused || !run->accepted);
-}
-
-int pc_run_finish(struct pc_run *run, const struct pc_error *failure, struct pc_error *err)
-{
-    struct pc_error fault;
-
-    stop_worker(run);
-    pc_outfile_discard(&run->archive.file);
-    pc_outfile_discard(&run->raw.file);
-    pc_run_release_reserve(run);
-    if (failure)
-        run->failure = *failure;
-    else if (run->shape_count == 0)
-        pc_error_set(&run->failure, PC_ESERVICE, "the job ended without profiling any shape");
-    fill_in_specs(run);
-    settle_status(run);
-    if (!(leaves_nothing(run) && pc_run_remove(run, &fault) == 0) &&
-        (pc_manifest_write(run, &fault) < 0 || pc_manifest_write_kept(run, &fault) < 0))
-        pc_run_note_disk_fault(run, &fault);
-    return report_gravest_fault(run, err);
 }
 
 const char *pc_run_directory(const struct pc_run *run)
@@ -374,10 +229,7 @@ void pc_run_free(struct pc_run *run)
 {
     if (!run)
         return;
-    stop_worker(run);
-    pc_outfile_discard(&run->archive.file);
-    pc_outfile_discard(&run->raw.file);
-    pc_run_release_reserve(run);
+    pc_run_come_to_rest(run);
     for (size_t i = 0; i < run->shape_count; i++) {
         pc_arena_release(&run->shapes[i]->arena);
         free(run->shapes[i]);

@@ -1,8 +1,8 @@
 /*
  * The run directory that every backend fills: create it, hand it each shape's zip and then the
- * shape, and finish it. A worker thread unpacks one shape while the next arrives. A fault of the
- * local disk never fails those calls, since hanging up would cancel the job: it is noted in the
- * shape and reported by pc_run_finish. Call everything from one thread.
+ * shape, and finish it. Worker threads unpack and announce a shape while the next arrives. A fault
+ * of the local disk never fails those calls, since hanging up would cancel the job: it is noted in
+ * the shape and reported by pc_run_finish. Call everything from one thread.
  */
 #ifndef PC_STORE_RUN_H
 #define PC_STORE_RUN_H
@@ -29,7 +29,7 @@ struct pc_run_plan {
     const char *parent;  /* the folder to create the run in; NULL for the working directory */
     const char *backend; /* "hosted", "brev", "local", "run", ... */
     const struct pc_request *request;
-    /* Called on the worker thread, in order, once a shape is unpacked and in the manifest. */
+    /* Called on a worker thread, in order, once a shape is unpacked and in the manifest. */
     void (*on_shape)(void *context, const struct pc_run_shape *shape);
     void *context;
 };
@@ -65,7 +65,7 @@ void pc_run_write_raw(struct pc_run *run, const void *data, size_t size);
 const char *pc_run_keep_raw(struct pc_run *run);
 
 /*
- * Waits for the worker and writes the last manifest. `failure` is the backend's, or NULL. Fails
+ * Waits for the workers and writes the last manifest. `failure` is the backend's, or NULL. Fails
  * with the gravest fault of the whole run. A run that was refused or never started is removed.
  */
 int pc_run_finish(struct pc_run *run, const struct pc_error *failure, struct pc_error *err);

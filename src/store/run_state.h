@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "base/clock.h"
 #include "base/outfile.h"
+#include "base/worker.h"
 #include "store/run.h"
 
 #define PC_RESULT_FOLDER "result-0"
@@ -15,7 +16,8 @@ enum { PC_MOST_SHAPES = 1000 };
 
 struct pc_stored_shape {
     struct pc_run_shape shape;
-    int slot; /* the K of profile-K */
+    struct pc_run_shape as_landed; /* for the announcer, since `shape` changes on a full disk */
+    int slot;                      /* the K of profile-K */
     struct pc_arena arena;
 };
 
@@ -35,19 +37,16 @@ struct pc_run {
 
     /* The backend's thread only. */
     struct pc_intake archive, raw;
-    bool accepted, removed, worker_running;
-    pthread_t worker;
-
-    /* The queue, guarded by `queue_lock`. */
-    pthread_mutex_t queue_lock;
-    pthread_cond_t queue_changed;
-    struct pc_stored_shape *shapes[PC_MOST_SHAPES];
+    bool accepted, removed;
     size_t shape_count;
-    bool closing;
+
+    /* Each shape passes from the backend's thread to the unpacker, and then to the announcer. */
+    struct pc_stored_shape *shapes[PC_MOST_SHAPES];
+    struct pc_worker unpacker, announcer;
 
     /* Guarded by `disk_lock`, as are the shapes' contents and everything derived on the disk. */
     pthread_mutex_t disk_lock;
-    size_t landed; /* the shapes that the worker has been through */
+    size_t landed; /* the shapes that the unpacker has been through */
     const char *status;
     cJSON *system, *metadata;
     struct pc_error failure;    /* the backend's */
@@ -55,6 +54,10 @@ struct pc_run {
     bool disk_full;
     int reserve; /* a nameless file that holds room for the manifest, or -1 */
 };
+
+bool pc_shape_is_usable(const struct pc_run_shape *shape);
+/* Waits for the workers, and drops unfinished files. */
+void pc_run_come_to_rest(struct pc_run *run);
 
 /* run_disk.c. The caller holds `disk_lock`, or no worker is running. */
 int pc_run_lay_out(struct pc_run *run, struct pc_error *err);

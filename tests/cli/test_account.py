@@ -31,7 +31,10 @@ class ConfigTest(HostedTest):
         self.config.write_text("cli_id: from-file\n")
         self.assertEqual(self.id_in_use(), "from-file")
         self.assertEqual(self.id_in_use(env={"POPCORN_SUBMITTER_ID": "second"}), "second")
-        self.assertEqual(self.id_in_use(env={"POPCORN_SUBMITTER_ID": "b", "POPCORN_CLI_ID": "a\n"}), "a")
+        self.assertEqual(self.id_in_use(env={
+            "POPCORN_SUBMITTER_ID": "b",
+            "POPCORN_CLI_ID": "a\n"
+        }), "a")
 
     def test_the_file_as_people_save_it(self):
         for text in (f"cli_id: {CLI_ID}", f"---\n# mine\ncli_id: '{CLI_ID}'  # work\r\n\r\n",
@@ -132,17 +135,20 @@ class NetworkTest(HostedTest):
         elsewhere = self.serve(wire.Server())
         elsewhere.script("GET /there", wire.json_reply([]))
         self.service.script("GET /user/submissions", wire.Reply(307, headers={"Location": "/here"}))
-        self.service.script("GET /here", wire.Reply(302, headers={"Location": elsewhere.url + "/there"}))
+        self.service.script("GET /here",
+                            wire.Reply(302, headers={"Location": elsewhere.url + "/there"}))
         self.popcorn("whoami")
-        self.assertEqual([sent.headers["X-Popcorn-Cli-Id"]
-                          for sent in self.service.requests + elsewhere.requests], [CLI_ID, CLI_ID, None])
+        self.assertEqual([
+            sent.headers["X-Popcorn-Cli-Id"] for sent in self.service.requests + elsewhere.requests
+        ], [CLI_ID, CLI_ID, None])
         self.service.script("POST /profile/transpose/H200",
                             wire.Reply(307, headers={"Location": elsewhere.url}))
         self.popcorn(EXAMPLE / "naive.py", "--profile", status=6)
         self.assertEqual(self.posts(elsewhere), [])
 
     def test_an_id_that_the_server_repeats_is_not_shown(self):
-        self.service.script("GET /user/submissions", wire.json_reply({"detail": f"bad {CLI_ID}"}, 401))
+        self.service.script("GET /user/submissions",
+                            wire.json_reply({"detail": f"bad {CLI_ID}"}, 401))
         self.assertNotIn(CLI_ID, self.popcorn("whoami", status=3).stderr)
 
     def test_a_connection_that_never_opened_is_tried_again(self):

@@ -22,9 +22,9 @@ class ListingTest(HostedTest):
 
     def test_misspelt_names_get_the_nearest(self):
         for arguments, near in ((("shapes", "cholseky"), "cholesky"), (("rank", "eihg"), "eigh"),
-                                (("submission.py", "--leaderboard=qrv2", "--profile"), "qr_v2"),
-                                (("submission.py", "--leaderboard=eigh", "--gpu=H10", "--mode=test"),
-                                 "H100")):
+                                (("submission.py", "--leaderboard=qrv2", "--profile"),
+                                 "qr_v2"), (("submission.py", "--leaderboard=eigh", "--gpu=H10",
+                                             "--mode=test"), "H100")):
             self.assertIn(f"did you mean '{near}'?", self.popcorn(*arguments, status=4).stderr)
         self.assertEqual(self.runs(), [])
 
@@ -38,7 +38,8 @@ class ListingTest(HostedTest):
         self.service.script("GET /user/submissions/20",
                             recordings.recorded_reply("submit-test-pass-2-done"))
         text = self.popcorn("rank", "qr_v2", "--top", "1").stdout
-        self.assertRegex(text, r"<- you\n\nYou are in place 4 of 4, 1.63 ms \(500.0%\) behind first")
+        self.assertRegex(text,
+                         r"<- you\n\nYou are in place 4 of 4, 1.63 ms \(500.0%\) behind first")
         self.assertIn("qr_v2 on H100\nNobody", text)
         (only,) = self.popcorn_json("rank", "qr_v2", "--gpu", "B200")["rankings"]
         self.assertEqual((only["you"]["user_id"], only["ranking"][0]["user_id"]),
@@ -55,7 +56,8 @@ class ListingTest(HostedTest):
             {"id": number, "leaderboard_name": "eigh", "file_name": "a.py", "done": True,
              "submission_time": "2026-01-01T00:00:00Z", "runs": []} for number in range(1, 231)]
         for limit, last in ((150, 81), (1000, 1)):
-            listed = self.popcorn_json("submissions", "list", "--leaderboard=eigh", "--limit", limit)
+            listed = self.popcorn_json("submissions", "list", "--leaderboard=eigh", "--limit",
+                                       limit)
             self.assertEqual([entry["id"] for entry in listed["submissions"]],
                              list(range(230, last - 1, -1)))
 
@@ -92,7 +94,10 @@ class AdminTest(HostedTest):
         self.popcorn("admin", "revoke-invite", "-h0abc")
         self.service.script("POST /admin/invites", wire.json_reply({"codes": []}))
         self.popcorn("admin", "generate-invites", "--leaderboards", "a", 'b"', "--no-tui")
-        self.assertEqual(json.loads(self.posts()[0].body), {"leaderboards": ["a", 'b"'], "count": 1})
+        self.assertEqual(json.loads(self.posts()[0].body), {
+            "leaderboards": ["a", 'b"'],
+            "count": 1
+        })
 
     def test_update_problems_fails_on_errors_inside_a_200(self):
         self.env["POPCORN_ADMIN_TOKEN"] = "token"
@@ -110,12 +115,15 @@ class AdminTest(HostedTest):
 
 class SetupTest(HostedTest):
     FILES = {
-        "linalg.yaml": "name: Linear algebra\ndeadline: ''\nproblems:\n"
-                       "  - {directory: linalg/qr_v2, name: qr_v2, gpus: [B200, H100]}\n"
-                       "  - {directory: ../../out, name: escape, gpus: [B200]}\n",
-        "old.yaml": "name: Old\ndeadline: 2020-01-01 10:00\nproblems:\n"
-                    "  - {directory: old/conv, name: conv, gpus: [T4]}\n",
-        "linalg/qr_v2/submission.py": "#!POPCORN leaderboard qr\n# note\n#!POPCORN gpus T4\nx = 1\n",
+        "linalg.yaml":
+        "name: Linear algebra\ndeadline: ''\nproblems:\n"
+        "  - {directory: linalg/qr_v2, name: qr_v2, gpus: [B200, H100]}\n"
+        "  - {directory: ../../out, name: escape, gpus: [B200]}\n",
+        "old.yaml":
+        "name: Old\ndeadline: 2020-01-01 10:00\nproblems:\n"
+        "  - {directory: old/conv, name: conv, gpus: [T4]}\n",
+        "linalg/qr_v2/submission.py":
+        "#!POPCORN leaderboard qr\n# note\n#!POPCORN gpus T4\nx = 1\n",
     }
 
     def setUp(self):
@@ -146,10 +154,11 @@ class SetupTest(HostedTest):
         self.assertFalse(any("X-Popcorn-Cli-Id" in sent.headers for sent in self.github.requests))
 
     def test_bad_input_changes_nothing(self):
-        for arguments, status, said in (("", 2, "--leaderboard"), ("--leaderboard=qr_v2", 2, "--gpu"),
+        for arguments, status, said in (("", 2, "--leaderboard"), ("--leaderboard=qr_v2", 2,
+                                                                   "--gpu"),
                                         ("--leaderboard=qr_v3", 4, "did you mean 'qr_v2'"),
-                                        ("--leaderboard=qr_v2 --gpu=T4", 4, "B200, H100"),
-                                        ("--leaderboard=conv", 4, "deadline"),
+                                        ("--leaderboard=qr_v2 --gpu=T4", 4,
+                                         "B200, H100"), ("--leaderboard=conv", 4, "deadline"),
                                         ("--leaderboard=escape", 4, "not plain")):
             self.assertIn(said, self.popcorn("setup", *arguments.split(), status=status).stderr)
         self.assertEqual([path.name for path in self.cwd.iterdir()], ["submission.py"])

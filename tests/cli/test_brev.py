@@ -48,7 +48,8 @@ class BrevTest(HostedTest):
         self.assertRegex(done.stderr, r"position 4(.|\n)*uncoalesced_access")
         (post,) = self.posts(self.brev)
         self.assertEqual((post.form, post.file), ({"leaderboard": "qr_v2"}, KERNEL.encode()))
-        self.assertEqual({sent.headers["X-Popcorn-Cli-Id"] for sent in self.brev.requests}, {CLI_ID})
+        self.assertEqual({sent.headers["X-Popcorn-Cli-Id"]
+                          for sent in self.brev.requests}, {CLI_ID})
         self.assertEqual(self.service.requests, [])
 
     def test_the_gpu_name_chooses_brev(self):
@@ -59,7 +60,8 @@ class BrevTest(HostedTest):
 
     def test_capture_options_need_the_capability(self):
         options = ("--ncu-kernel-name", "k", "--ncu-launch-count", "2", "--benchmark-index", "0")
-        for listed, status in ((["ncu_kernel_name"], 4), (["ncu_kernel_name", "ncu_launch_count"], 0)):
+        for listed, status in ((["ncu_kernel_name"], 4), (["ncu_kernel_name",
+                                                           "ncu_launch_count"], 0)):
             self.brev.script("GET /health", wire.json_reply(
                 {"capabilities": {"request_capture_options": listed}}))
             self.popcorn(*BREV, *options, status=status)
@@ -99,11 +101,13 @@ class BrevTest(HostedTest):
     def test_names_are_not_paths_and_the_id_stays_home(self):
         elsewhere, data = self.serve(wire.Server()), make_zip({"a": "b"})
         elsewhere.script("GET /zip", wire.Reply(200, data))
-        self.brev.script("GET /moved", wire.Reply(302, headers={"Location": f"{elsewhere.url}/zip"}))
+        self.brev.script("GET /moved", wire.Reply(302, headers={"Location":
+                                                                f"{elsewhere.url}/zip"}))
         self.succeed([("../../escape.zip", f"{elsewhere.url}/zip"), ("submission.py", "/moved"),
                       ("profile.2-x.zip", f"file://{self.cwd}/submission.py")])
         self.assertIn("not an http(s) URL", self.popcorn(*BREV, status=6).stderr)
-        self.assertEqual([sent.headers["X-Popcorn-Cli-Id"] for sent in elsewhere.requests], [None] * 2)
+        self.assertEqual([sent.headers["X-Popcorn-Cli-Id"] for sent in elsewhere.requests],
+                         [None] * 2)
         self.assertEqual(sorted(path.name for path in self.scratch.glob("*/*.zip")),
                          ["profile.0-escape.zip", "profile.1-submission.py.zip"])
         self.assertEqual((self.cwd / "submission.py").read_text(), KERNEL)

@@ -11,9 +11,10 @@ from hosted import EXAMPLE, KERNEL, PROFILE, HostedTest, Terminal, recordings
 class OptionTest(HostedTest):
     def test_options_go_anywhere_in_either_form(self):
         naive = EXAMPLE / "naive.py"
-        for arguments in (("--gpu", "h200", "--mode=benchmark", "submit", naive),
-                          ("--mode", "benchmark", naive, "--no-tui"),
-                          ("--leaderboard", "transpose", "submit", "-oout", "--mode", "BENCHMARK", "--", naive)):
+        for arguments in (("--gpu", "h200", "--mode=benchmark", "submit",
+                           naive), ("--mode", "benchmark", naive, "--no-tui"),
+                          ("--leaderboard", "transpose", "submit", "-oout", "--mode", "BENCHMARK",
+                           "--", naive)):
             self.assertIn("⏱", self.popcorn(*arguments).stdout)
         self.assertTrue((self.cwd / "out").exists())
 
@@ -59,7 +60,8 @@ class OptionTest(HostedTest):
     @unittest.skipUnless(os.path.exists("/dev/full"), "no /dev/full")
     def test_a_full_disk_on_stdout_is_not_a_success(self):
         with open("/dev/full", "wb") as full:
-            for arguments in (("--version",), ("leaderboards", "--json"), ("check", "submission.py")):
+            for arguments in (("--version", ), ("leaderboards", "--json"), ("check",
+                                                                            "submission.py")):
                 self.assertIn("standard output",
                               self.finish(self.start(*arguments, stdout=full), 9).stderr)
 
@@ -82,8 +84,9 @@ class FileTest(HostedTest):
         self.assertIn("UTF-16", self.popcorn("check", "k.py").stderr)
 
     def test_flags_beat_directives_except_a_leading_leaderboard(self):
-        self.assertEqual(self.sent("#!POPCORN gpu H100\n\n//!POPCORN leaderboard EIGH\n", "--gpu=b200").path,
-                         "/profile/eigh/B200")
+        self.assertEqual(
+            self.sent("#!POPCORN gpu H100\n\n//!POPCORN leaderboard EIGH\n", "--gpu=b200").path,
+            "/profile/eigh/B200")
         self.assertEqual(self.sent("x\n#!POPCORN leaderboard eigh\n", "--leaderboard=QR_V2").path,
                          "/profile/qr_v2/B200")
         self.write("k.py", "# c\n#!POPCORN leaderboard eigh\n")
@@ -96,8 +99,9 @@ class FileTest(HostedTest):
         done = self.popcorn("check", "k.py", status=2)
         self.assertIn("text match in any letter case, and includes comments", done.stderr)
         problems = json.loads(self.popcorn("check", "k.py", "--json", status=2).stdout)["problems"]
-        self.assertEqual([(problem["id"], problem["line"], problem["column"]) for problem in problems],
-                         [("not_utf8", 3, 6), ("directive", 1, 11), ("banned_word", 2, 12)])
+        self.assertEqual([(problem["id"], problem["line"], problem["column"])
+                          for problem in problems], [("not_utf8", 3, 6), ("directive", 1, 11),
+                                                     ("banned_word", 2, 12)])
         self.assertEqual(self.popcorn("check", "submission.py").stdout, "submission.py: ok\n")
 
 

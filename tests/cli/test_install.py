@@ -103,8 +103,9 @@ class ManualTest(Commands):
         return self.write(f"_{form}/_popcorn", self.popcorn("manual", "--format", form).stdout)
 
     def test_the_page_in_docs_is_current(self):
-        self.assertEqual(self.manual("markdown").read_text(), (ROOT / "docs/commands.md").read_text(),
-                         "run: popcorn manual --format markdown > docs/commands.md")
+        self.assertEqual(
+            self.manual("markdown").read_text(), (ROOT / "docs/commands.md").read_text(),
+            "run: popcorn manual --format markdown > docs/commands.md")
 
     def test_every_option_in_the_docs_exists(self):
         known = set(re.findall(r"--[a-z-]+", self.manual("markdown").read_text())) | {"--version"}
@@ -134,20 +135,23 @@ class ManualTest(Commands):
     @needs("fish")
     def test_fish_completes(self):
         for typed, completed in self.CASES:
-            done = self.call("fish", "--no-config", "-c", f"source {self.manual('fish')}; complete -C '{typed}'")
+            done = self.call("fish", "--no-config", "-c",
+                             f"source {self.manual('fish')}; complete -C '{typed}'")
             self.assertEqual(done.stdout.split()[0], completed)
 
     @needs("zsh")
     def test_zsh_completes(self):
         terminal = Terminal(self)
-        (self.home / ".zshrc").write_text(f"fpath=({self.manual('zsh').parent} $fpath); PS1='ready>'\n"
-                                          "autoload compinit; compinit -u; popcorn() echo \"<$*>\"\n")
-        with subprocess.Popen(["zsh", "-di"], cwd=self.cwd, env=self.environment(), stdin=terminal.fd,
-                              stdout=terminal.fd, stderr=terminal.fd, start_new_session=True) as shell:
+        (self.home / ".zshrc").write_text(
+            f"fpath=({self.manual('zsh').parent} $fpath); PS1='ready>'\n"
+            "autoload compinit; compinit -u; popcorn() echo \"<$*>\"\n")
+        with subprocess.Popen(["zsh", "-di"], cwd=self.cwd, env=self.environment(),
+                              stdin=terminal.fd, stdout=terminal.fd, stderr=terminal.fd,
+                              start_new_session=True) as shell:
             try:
                 for typed, completed in self.CASES:
                     terminal.expect("ready>")
                     terminal.type(typed + "\t\r")
-                    terminal.expect(f"<{typed.split(' ', 1)[1].rpartition(' ')[0]} {completed}".replace("< ", "<"))
+                    terminal.expect("<" + " ".join([*typed.split()[1:-1], completed]))
             finally:
                 shell.kill()

@@ -186,7 +186,7 @@ class LocalFaultTest(FeedTest):
         self.feed()
         process = self.start(*PROFILE, stdout=writing)
         os.close(writing)
-        wait_until(lambda: len(list(self.cwd.glob("*/result-0/profile-*.zip"))) == 13)
+        self.wait_for_shapes(13)
         with open(reading, "rb") as pipe:
             self.assertIn(b"Manifest:", pipe.read())
         self.finish(process)

@@ -179,7 +179,8 @@ class FramingTest(HostedTest):
         yield "no final blank line", plain.rstrip(), 0
         yield "other events", f"event: ping\ndata: alive\n\ndata: {{\"a\": 1}}\n\nodd\n{plain}", 0
         yield "multi-line data", "data: " + pretty.replace("\n", "\n: c\ndata: ") + "\n\n", 0
-        yield "escapes", plain.replace("/", "\\/").replace("+", "\\u002b").replace("=", "\\u003d"), 3
+        yield "escapes", plain.replace("/", "\\/").replace("+", "\\u002b").replace("=",
+                                                                                   "\\u003d"), 3
         yield "NaN, lone surrogate", plain.replace('"stdout": ""', '"a": NaN, "b": "\\udc80"'), 0
         yield "plain JSON", pretty, None
 
@@ -269,7 +270,8 @@ class OutcomeTest(HostedTest):
 
     def test_a_refusal_leaves_no_folder_at_all(self):
         self.service.script(PROFILE_ROUTE, recordings.recorded_reply("profile-rate-limit"))
-        error = self.popcorn_json(*PROFILE, "--artifacts-dir", "a/b", "-o", "c/d", status=5)["error"]
+        error = self.popcorn_json(*PROFILE, "--artifacts-dir", "a/b", "-o", "c/d",
+                                  status=5)["error"]
         self.assertEqual((error["kind"], error["retry_after_s"]), ("rate_limit", 3599))
         self.assertEqual([path.name for path in self.cwd.iterdir()], ["submission.py"])
 
@@ -299,7 +301,8 @@ class OlderRouteTest(HostedTest):
         arguments = ("submission.py", "--leaderboard", "amd_lb", "--gpu", "mi300", "--profile")
         done = self.popcorn(*arguments)
         self.assertIn("  Download: https://x.test/a?b\n", done.stdout)
-        self.assertEqual((self.only_run() / "result-0/profile-0/1_kernel_trace.csv").read_text(), "k")
+        self.assertEqual((self.only_run() / "result-0/profile-0/1_kernel_trace.csv").read_text(),
+                         "k")
         self.assertIn("ignores capture options",
                       self.popcorn(*arguments, "--benchmark-index", "0", status=2).stderr)
         self.assertEqual(len(self.service.requests), 1)

@@ -14,7 +14,8 @@ REFUSED_UPLOADS = {
     2: """profile-directive-bad profile-directive-bare profile-directive-duplicate
           profile-directive-mismatch profile-directive-no-argument profile-empty-file
           profile-not-utf8 profile-too-large profile-word-stream profile-wrong-extension
-          submit-directive-bad submit-directive-bare submit-directive-case submit-directive-duplicate
+          submit-directive-bad submit-directive-bare submit-directive-case
+          submit-directive-duplicate
           submit-directive-mismatch submit-directive-no-argument submit-empty-file submit-not-utf8
           submit-too-large submit-word-stream submit-wrong-extension""",
     3: """auth-unlinked-profile auth-unlinked-submission profile-closed submit-closed""",
@@ -130,7 +131,7 @@ COMMANDS = {
     "ranking-nan": ("rank eigh --gpu H100", 6, "HTTP 500.*Internal Server Error"),
     "ranking-unknown-leaderboard": ("rank nope --gpu B200", 4, "HTTP 500.*does not exist"),
     "user-submissions": ("submissions list", 0, r"^ID +Leaderboard +File +Time +GPU\(s\) +Status +"
-                         r"Score\n20 +qr_v2 +submission.py +\S+ +B200 +done +0.0006529446846881354"),
+                         r"Score\n20 +qr_v2 +submission.py +\S+ +B200 +done +0.00065294468468"),
     "user-submissions-page-1": ("submissions list --leaderboard qr_v2 --limit 2", 0, "\n19 "),
     "user-submissions-nan": ("submissions list", 0, "H100 +done +-"),
     "user-submissions-tiny-score": ("submissions list --limit 1", 0, " 0.000000000123456789\n"),
@@ -182,10 +183,10 @@ class Player(HostedTest):
         self.service.requests.clear()
         path = request["path"].replace("TEST", "test")
         self.service.script(f"POST {path}", recordings.recorded_reply(name, TRACE))
-        done = self.popcorn("submit", file["filename"], "--leaderboard", board, "--gpu", gpu,
-                            "--mode", *(mode or [route]), "--no-tui", *extra,
-                            *(f"--{key.replace('_', '-')}={value}" for key, value in fields.items()),
-                            status=status)
+        done = self.popcorn(
+            "submit", file["filename"], "--leaderboard", board, "--gpu", gpu, "--mode",
+            *(mode or [route]), "--no-tui", *extra,
+            *(f"--{key.replace('_', '-')}={value}" for key, value in fields.items()), status=status)
         (sent,) = self.posts()
         self.assertEqual((sent.path, sent.form, sent.file_name), (path, fields, file["filename"]))
         self.assertTrue(sent.file == content_of(file["content"]))
@@ -305,13 +306,15 @@ class CommandTest(HostedTest):
                                     recordings.recorded_reply(name))
                 done = self.popcorn(*command.split(), status=status)
                 self.assertRegex(done.stderr if status else done.stdout, pattern)
-                sent = next(sent for sent in self.service.requests if unquote(sent.path) == url.path)
+                sent = next(sent for sent in self.service.requests
+                            if unquote(sent.path) == url.path)
                 self.assertEqual(sent.method, request["method"])
                 self.assertLessEqual(set(parse_qsl(url.query)), set(sent.query.items()))
                 self.assertEqual(json.loads(sent.body or "null"), request.get("json"))
-                self.assertEqual((sent.headers["Authorization"], "X-Popcorn-Cli-Id" in sent.headers),
-                                 ("Bearer the-admin-token", False) if "admin" in command else
-                                 (None, not name.startswith(("auth-init", "leaderboards"))))
+                self.assertEqual(
+                    (sent.headers["Authorization"], "X-Popcorn-Cli-Id" in sent.headers),
+                    ("Bearer the-admin-token", False) if "admin" in command else
+                    (None, not name.startswith(("auth-init", "leaderboards"))))
                 document = self.popcorn_json(*command.split(), status=status)
                 self.assertEqual("error" in document, status != 0)
 

@@ -114,8 +114,9 @@ class RowTest(JobTest):
 
     def test_units_and_decimals(self):
         for mean, err, shown in (("9.5", "0", "9.50 ns"), ("2000", "1.26", "2000 ± 1.3 ns"),
-                                 ("2001", "12", "2.00 ± 0.012 µs"), ("75100", "70", "75.1 ± 0.07 µs"),
-                                 ("2e6", "500", "2000 ± 0.5 µs"), ("3.5e9", "2e6", "3500 ± 2.0 ms")):
+                                 ("2001", "12", "2.00 ± 0.012 µs"),
+                                 ("75100", "70", "75.1 ± 0.07 µs"), ("2e6", "500", "2000 ± 0.5 µs"),
+                                 ("3.5e9", "2e6", "3500 ± 2.0 ms")):
             result = {"benchmark.0.spec": "n: 1", "benchmark.0.mean": mean, "benchmark.0.err": err}
             self.assertTrue(self.outcome("benchmark", result).stdout.startswith(
                 f"n: 1\n ⏱ {shown}\n\n{{"), shown)
@@ -132,7 +133,8 @@ class RowTest(JobTest):
     def test_details_get_their_line_breaks_and_a_pass_never_reads_as_a_failure(self):
         result = {"test.1.spec": "b", "test.1.status": "pass", "test.1.message": "one\\ntwo",
                   "test.0.spec": "a", "test.0.status": "pass", "test.0.message": "Mismatch: 0"}
-        self.assertTrue(self.outcome("test", result).stdout.startswith("✅ a\n\n✅ b\n> one\n> two\n"))
+        self.assertTrue(
+            self.outcome("test", result).stdout.startswith("✅ a\n\n✅ b\n> one\n> two\n"))
         self.assertIn("Mismatch: 0", self.outcome("test", result, "--json").stdout)
 
     def test_a_compile_error_shows_the_compilers_output(self):
@@ -150,7 +152,8 @@ class RowTest(JobTest):
                                        r"Geomean score \(secret\) on H100: 0.00012 s\n\n\{")
         self.assertEqual(piped.stderr, "")
         terminal = Terminal(self)
-        screen = terminal.text_after(self.start("wait", "1", stdout=terminal.fd, stderr=terminal.fd))
+        screen = terminal.text_after(self.start("wait", "1", stdout=terminal.fd,
+                                                stderr=terminal.fd))
         self.assertEqual(screen.count("⏱"), 3)
         self.assertIn("26% slower", screen)
 
