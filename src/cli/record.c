@@ -10,6 +10,7 @@
 #include "render/change.h"
 #include "render/history.h"
 #include "render/outcome.h"
+#include "store/capture_limits.h"
 
 #define GIT_TIME_LIMIT_S 2.0
 
@@ -164,27 +165,17 @@ static bool look_around(struct pc_recorder *recorder, const char *run_dir)
     return true;
 }
 
-static const char *with_limit(struct pc_arena *arena, const char *limits, const char *another)
-{
-    return limits ? pc_arena_printf(arena, "%s, %s", limits, another) : another;
-}
-
 static const char *limits_of(struct pc_recorder *recorder, const struct pc_capture *capture)
 {
-    struct pc_arena *arena = &recorder->arena;
-    const char *filter = recorder->manifest->ncu_kernel_name, *limits = NULL;
     long long cap = capture->launch_cap ? capture->launch_cap : recorder->manifest->launch_cap;
+    struct pc_limits limits = {.traced = capture->tool != PC_TOOL_NCU,
+                               .kernel_filter = recorder->manifest->ncu_kernel_name};
 
-    if (capture->tool != PC_TOOL_NCU)
-        return "traced";
-    if (cap > 0 && capture->launch_count >= (size_t)cap)
-        limits = pc_arena_printf(arena, PC_LIMIT_CAPPED " %lld", cap);
-    if (filter)
-        limits = with_limit(arena, limits, pc_arena_printf(arena, "only %s", filter));
+    if (!limits.traced && cap > 0 && capture->launch_count >= (size_t)cap)
+        limits.launch_cap = cap;
     for (size_t i = 0; i < capture->warning_count; i++)
-        if (pc_equal(capture->warnings[i].id, "truncated_capture"))
-            return with_limit(arena, limits, "truncated");
-    return limits;
+        limits.truncated |= pc_equal(capture->warnings[i].id, "truncated_capture");
+    return pc_limits_text(&recorder->arena, &limits);
 }
 
 static bool time_shape(struct pc_past_shape *out, struct pc_recorder *recorder,

@@ -10,6 +10,7 @@
 #include "render/report_words.h"
 #include "render/table.h"
 #include "render/units.h"
+#include "store/capture_limits.h"
 
 enum { NAME_COLUMNS = 24, NOTE_COLUMNS = 48, SPEC_COLUMNS = 64, LONGEST_TREND = 40 };
 
@@ -353,5 +354,5 @@ void pc_history_print_step(struct pc_term *term, const struct pc_past_shape *sha
     pc_print_styled(term, pc_speedup_style(ratio), "%s", change.text);
     pc_print(term, ", %s → %s%s\n", pc_duration_text(earlier->time_ns).text,
              pc_duration_text(shape->time_ns).text,
-             shape->limits && pc_starts_with(shape->limits, PC_LIMIT_CAPPED) ? " (capped)" : "");
+             pc_limits_parse(shape->limits).launch_cap ? " (capped)" : "");
 }

@@ -15,15 +15,12 @@ struct pc_series {
     const char *kind; /* "test", "profile", or "benchmark", which takes in ranked runs */
 };
 
-/* How the limits of a capture that stopped at its launch cap begin. */
-#define PC_LIMIT_CAPPED "capped at"
-
 struct pc_past_shape {
     long long run;
     int index; /* or -1 */
     const char *spec;
     const char *status; /* as in a manifest */
-    const char *limits; /* what kept a profile from being all of ncu's launches, or NULL */
+    const char *limits; /* see capture_limits.h */
     double time_ns;     /* a benchmark's mean, or a profile's summed kernel time */
     double err_ns, best_ns, worst_ns, runs;
 };
