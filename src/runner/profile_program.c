@@ -46,15 +46,14 @@ static void explain_ending(struct pc_trial *trial, const struct pc_program_job *
     } else if (status != 0) {
         pc_error_set(failure, PC_EKERNEL, "the program ended with %s %d",
                      status < 0 ? "signal" : "exit status", abs(status));
-        if (trial->has_capture)
-            pc_error_set_hint(failure, "its capture is kept: give the zip to 'popcorn report'");
     } else if (!trial->has_capture && !strstr(trial->execution.out, "Available Kernels:")) {
         pc_error_set(failure, PC_EPROFILER, "the capture is empty: no kernels were profiled");
-        pc_error_set_hint(
-            failure, "%s",
-            job->profiler.nvtx_range
-                ? "a range covers only launches made on the thread that opened it"
-                : "check that the program launches kernels, and more than --launch-skip");
+        if (job->profiler.nvtx_range)
+            pc_error_set_hint(failure,
+                              "a range covers only launches made on the thread that opened it");
+        else
+            pc_error_set_hint(failure, "check that the program launches kernels%s",
+                              job->profiler.launch_skip ? ", and more than --launch-skip" : "");
     }
 }
 

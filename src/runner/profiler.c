@@ -162,9 +162,10 @@ static int collect(struct pc_trial *trial, enum pc_tool tool, struct pc_host *ho
         return -1;
 
     int result = pc_workspace_fetch(&host->workspace, FOLDER, scratch, &paths, err);
-    /* What could not be exported is kept all the same. */
+    /* What could not be exported, or was cut short, is kept all the same. */
     if (result == 0 && paths.count > 0 &&
-        (find_file(&paths, tools[tool].sign) || trial->failure.status != PC_OK))
+        (find_file(&paths, tools[tool].sign) || trial->failure.status != PC_OK ||
+         trial->step.timed_out))
         result = zip_files(trial, &paths, scratch, err);
     pc_remove_tree(scratch, &ignored);
     pc_arena_release(&arena);

@@ -5,10 +5,12 @@ const char pc_shell_functions[] =
      * A step leads its own process group. Its watcher reads the requests' pipe, on descriptor 5: an
      * empty line asks it to bound the output files, and anything else, or the end, to stop the
      * step.
+     * A profiler whose program reached its time limit gets longer, to write its report.
      */
     "pc_step_code='\n"
     "root=$1\n"
-    "shift\n"
+    "kind=$2\n"
+    "shift 2\n"
     "trap : TERM\n"
     "(\n"
     "    trap \"\" TERM\n"
@@ -18,7 +20,7 @@ const char pc_shell_functions[] =
     "        done\n"
     "    done\n"
     "    kill -TERM -$$\n"
-    "    sleep 2\n"
+    "    if [ \"$kind$word\" = \"program#\" ]; then sleep 15; else sleep 2; fi\n"
     "    kill -KILL -$$\n"
     ") <&5 >/dev/null 2>&1 &\n"
     "watcher=$!\n"
@@ -56,7 +58,7 @@ const char pc_shell_functions[] =
     "        exec >>\"$pc_root/out\" 3>>\"$pc_root/report\"\n"
     "        if [ \"$pc_kind\" = program ]; then exec <&4 >&2; else cd \"$pc_root/work\" || exit; "
     "fi\n"
-    "        pc_detach sh -c \"$pc_step_code\" sh \"$pc_root\" \"$@\" 4<&-\n"
+    "        pc_detach sh -c \"$pc_step_code\" sh \"$pc_root\" \"$pc_kind\" \"$@\" 4<&-\n"
     "    ) </dev/null &\n"
     "    pc_group=$!\n"
     "    wait \"$pc_group\" 2>/dev/null\n"

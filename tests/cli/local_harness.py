@@ -92,6 +92,10 @@ class LocalTest(CliTest):
         [directory] = self.cwd.glob("popcorn-profile-*")
         return directory
 
+    def files(self):
+        return {path.name: path.read_bytes()
+                for path in (self.run_directory() / "result-0" / "profile-0").iterdir()}
+
     def manifest(self):
         return json.loads((self.run_directory() / "manifest.json").read_text())
 

@@ -11,10 +11,6 @@ class Run(LocalTest):
         args = self.calls("ncu")[-1]["args"]
         return args[args.index(name) + 1] if name in args else None
 
-    def files(self):
-        return {path.name: path.read_bytes()
-                for path in (self.run_directory() / "result-0" / "profile-0").iterdir()}
-
     def test_the_default_is_the_full_set_of_every_launch(self):
         self.popcorn("run", "--", "true", "a b")
         self.assertEqual([self.ncu_option(name) for name in
@@ -82,6 +78,14 @@ class RunFaults(LocalTest):
     def test_timeout_stops_the_program(self):
         result = self.popcorn("run", "--timeout", 0.3, "--", "sleep", 600, status=1)
         self.assertIn("stopped after 0.3 s", result.stderr)
+
+    def test_a_profiler_that_is_stopped_may_finish_its_report(self):
+        self.tool("nsys", """[ "$1" = profile ] || exit 1
+            while [ "$1" != --output ]; do shift; done
+            trap 'sleep 3; echo report >"$2.nsys-rep"; exit' TERM
+            sleep 600""")
+        self.popcorn("run", "--tool", "nsys", "--timeout", 1, "true", status=1)
+        self.assertEqual(self.files(), {"profile.nsys-rep": b"report\n"})
 
     def test_faults_of_the_profiler(self):
         for tool, fault, words in [("ncu", "denied", "--tool nsys"), ("ncu", "empty", "no kernels"),
