@@ -78,6 +78,18 @@ const char *pc_find_any_case(const char *text, size_t size, const char *needle)
     return NULL;
 }
 
+const char *pc_last_lines(const char *text, size_t size)
+{
+    size_t length = strlen(text);
+
+    if (length <= size)
+        return text;
+    text += length - size;
+
+    const char *line_end = strchr(text, '\n');
+    return line_end && line_end[1] ? line_end + 1 : text;
+}
+
 void pc_lower(char *text)
 {
     for (; *text; text++)

@@ -19,6 +19,8 @@ bool pc_starts_with(const char *text, const char *prefix);
 bool pc_ends_with(const char *text, const char *suffix);
 /* The first match of `needle` in `size` bytes, in any case, or NULL. */
 const char *pc_find_any_case(const char *text, size_t size, const char *needle);
+/* The end of a text, at most `size` bytes of it, from the start of a line if one fits. */
+const char *pc_last_lines(const char *text, size_t size);
 void pc_lower(char *text);
 /* Removes white space from both ends in place, and returns the new start. */
 char *pc_trim(char *text);

@@ -125,6 +125,7 @@ int pc_brev_check_job(const cJSON *job, struct pc_error *err)
     else if (strstr(words, "Traceback (most recent call last)"))
         kind = PC_EKERNEL;
     pc_error_set(err, kind, "the Brev job %s: %s",
-                 pc_equal(status, "failed") ? "failed" : "timed out", words);
+                 pc_equal(status, "failed") ? "failed" : "timed out",
+                 pc_last_lines(words, sizeof err->message - 64));
     return pc_hint(err, "%s", known.hint);
 }

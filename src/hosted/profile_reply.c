@@ -97,7 +97,8 @@ static int take_results(struct pc_profile_reply *reply, const struct pc_scanned 
     cJSON_ArrayForEach (result, results) {
         if (cJSON_IsFalse(pc_json_get(result, "success")) && reply->ending.status == PC_OK) {
             pc_error_set(&reply->ending, PC_ESERVICE, "the runner failed: %s",
-                         pc_json_text(result, "error", "it gave no reason"));
+                         pc_last_lines(pc_json_text(result, "error", "it gave no reason"),
+                                       sizeof err->message - 64));
             pc_error_set_hint(&reply->ending, "this is not the kernel's fault; submit it again");
         }
     }

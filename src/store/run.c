@@ -139,18 +139,6 @@ static int choose_slot(const struct pc_run *run, int index)
     return slot;
 }
 
-static const char *last_lines(const char *text)
-{
-    size_t length = strlen(text);
-
-    if (length <= EVIDENCE_BYTES)
-        return text;
-    text += length - EVIDENCE_BYTES;
-
-    const char *line_end = strchr(text, '\n');
-    return line_end && line_end[1] ? line_end + 1 : text;
-}
-
 static void judge(struct pc_stored_shape *stored, const struct pc_shape_report *report,
                   bool has_capture)
 {
@@ -167,7 +155,8 @@ static void judge(struct pc_stored_shape *stored, const struct pc_shape_report *
     }
     if (report->execution && shape->status == PC_SHAPE_FAILED)
         shape->evidence =
-            pc_arena_copy(&stored->arena, last_lines(pc_execution_evidence(report->execution)));
+            pc_arena_copy(&stored->arena,
+                          pc_last_lines(pc_execution_evidence(report->execution), EVIDENCE_BYTES));
 }
 
 int pc_run_add_shape(struct pc_run *run, const struct pc_shape_report *report, struct pc_error *err)

@@ -7,7 +7,7 @@
 
 #include "store/run_state.h"
 
-enum { RESERVE_KIB = 64, NAMING_ATTEMPTS = 5 };
+enum { RESERVE_KIB = 64, CREATION_ATTEMPTS = 5 };
 
 /* The text stays visible, because agents search it with tools that honour this file. */
 static const char gitignore[] = "*.zip\n*.ncu-rep\n*.nsys-rep\n*.pftrace\nsubmission/\n"
@@ -34,7 +34,8 @@ void pc_run_release_reserve(struct pc_run *run)
     run->reserve = -1;
 }
 
-static int make_unique_directory(struct pc_run *run, const char *parent, struct pc_error *err)
+static int name_run(struct pc_run *run, char out[PC_PATH_MAX], const char *parent,
+                    struct pc_error *err)
 {
     char stamp[32] = "", name[7];
     time_t now = time(NULL);
@@ -43,15 +44,31 @@ static int make_unique_directory(struct pc_run *run, const char *parent, struct 
     run->created = pc_utc_text(now);
     if (gmtime_r(&now, &parts))
         strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", &parts);
-    /* Another run may take the name, or remove a parent that it had just made for itself. */
-    for (int attempt = 0; attempt < NAMING_ATTEMPTS; attempt++) {
-        if (pc_make_directories(parent, err) < 0 || pc_random_name(name, sizeof name, err) < 0 ||
-            pc_path(run->directory, err, "%s/popcorn-profile-%s-%s", parent, stamp, name) < 0)
+    if (pc_random_name(name, sizeof name, err) < 0)
+        return -1;
+    return pc_path(out, err, "%s/popcorn-profile-%s-%s", parent, stamp, name);
+}
+
+static int make_hidden_directory(struct pc_run *run, const char *beside, const char *parent,
+                                 struct pc_error *err)
+{
+    /* A run that is refused removes the parents that it made, which may be ours too. */
+    for (int attempt = 0; attempt < CREATION_ATTEMPTS; attempt++) {
+        if (pc_make_directories(parent, err) < 0 ||
+            pc_path_temporary(run->directory, beside, err) < 0)
             return -1;
         if (mkdir(run->directory, 0777) == 0)
             return 0;
     }
     return pc_fail_errno(err, PC_EIO, "cannot create a run directory in '%s'", parent);
+}
+
+/* Only now does it get its name, so that a run is never seen without its manifest. */
+static int reveal(struct pc_run *run, const char *name, struct pc_error *err)
+{
+    if (rename(run->directory, name) < 0)
+        return pc_fail_errno(err, PC_EIO, "cannot create '%s'", name);
+    return pc_path(run->directory, err, "%s", name);
 }
 
 static int write_in(const struct pc_run *run, const char *folder, const char *name,
@@ -85,7 +102,7 @@ static int write_first_files(struct pc_run *run, struct pc_error *err)
 
 int pc_run_lay_out(struct pc_run *run, struct pc_error *err)
 {
-    char parent[PC_PATH_MAX], existing[PC_PATH_MAX];
+    char parent[PC_PATH_MAX], existing[PC_PATH_MAX], name[PC_PATH_MAX];
     struct pc_error ignored;
 
     if (pc_path_absolute(parent, run->plan.parent ? run->plan.parent : ".", err) < 0)
@@ -94,8 +111,9 @@ int pc_run_lay_out(struct pc_run *run, struct pc_error *err)
         parent[length - 1] = '\0';
     pc_path_existing_part(existing, parent);
     run->existing_prefix = strlen(existing);
-    if (make_unique_directory(run, parent, err) == 0) {
-        if (write_first_files(run, err) == 0)
+    if (name_run(run, name, parent, err) == 0 &&
+        make_hidden_directory(run, name, parent, err) == 0) {
+        if (write_first_files(run, err) == 0 && reveal(run, name, err) == 0)
             return 0;
         pc_run_remove(run, &ignored);
     }
