@@ -35,8 +35,7 @@ popcorn() {
 }
 
 can_measure() {
-    command -v nvidia-smi >/dev/null &&
-        [ "$("$binary" doctor 2>/dev/null | grep -cE '^ *(gpu|triton|ncu) +works')" = 3 ]
+    command -v nvidia-smi >/dev/null && "$binary" doctor --require gpu,triton,ncu >/dev/null 2>&1
 }
 
 start_replay_service() {

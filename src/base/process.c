@@ -108,12 +108,34 @@ static int spawn(pid_t *id, const struct pc_process_plan *plan, char **variables
     return failure;
 }
 
+bool pc_is_installed(const char *program)
+{
+    for (const char *rest = pc_env("PATH"); rest && *rest; rest += *rest == ':') {
+        int length = (int)strcspn(rest, ":");
+        char path[PC_PATH_MAX];
+
+        if (pc_format(path, sizeof path, "%.*s/%s", length, rest, program) &&
+            access(path, X_OK) == 0 && !pc_is_directory(path))
+            return true;
+        rest += length;
+    }
+    return false;
+}
+
+/* POSIX lets posix_spawn report this only as exit status 127, and emulators do. */
+static bool is_missing(const char *program)
+{
+    return strchr(program, '/') ? !pc_exists(program) : pc_env("PATH") && !pc_is_installed(program);
+}
+
 int pc_process_start(struct pc_process *process, const struct pc_process_plan *plan,
                      struct pc_error *err)
 {
     char **variables = child_environment();
     pid_t id = 0;
-    int failure = variables ? spawn(&id, plan, variables) : ENOMEM;
+    int failure = is_missing(plan->argv[0]) ? ENOENT
+                  : variables               ? spawn(&id, plan, variables)
+                                            : ENOMEM;
 
     free(variables);
     *process = (struct pc_process){.id = failure ? 0 : id, .has_group = !plan->foreground};

@@ -20,6 +20,8 @@ int pc_process_output(struct pc_buf *out, const char *const *argv, double time_l
 /* The same, with stdout written to a descriptor. */
 int pc_process_output_to(int fd, const char *const *argv, double time_limit_s,
                          struct pc_error *err);
+/* Whether the program is on the PATH. */
+bool pc_is_installed(const char *program);
 /* Starts a program, such as a browser, with no input or output, and leaves it running. */
 int pc_process_launch(const char *const *argv, struct pc_error *err);
 

@@ -147,7 +147,7 @@ static void write_json(struct pc_jsonw *w, const void *context)
                   pc_arena_printf(&session->cli->arena, "%s/manifest.json", directory));
     pc_jsonw_text(w, "status", pc_run_status(session->run));
     pc_jsonw_text(w, "leaderboard", session->job->request->leaderboard);
-    pc_jsonw_text(w, "gpu", session->job->request->gpu);
+    pc_jsonw_text(w, "gpu", pc_run_gpu(session->run));
     pc_render_shapes_json(w, "benchmarks", session->run);
     if (session->verdict)
         pc_verdict_json(session->verdict, w, "report");

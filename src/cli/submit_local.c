@@ -48,8 +48,7 @@ struct submission {
     struct pc_cli *cli;
     const struct pc_submit_args *args;
     struct pc_request request;
-    struct pc_request
-        recorded; /* the same, with the GPU that ran it in place of the one asked for */
+    struct pc_request recorded; /* the same without a GPU, so that the one that ran it counts */
     struct pc_task task;
     struct pc_target target;
     struct pc_local_job job;
@@ -250,14 +249,6 @@ static int fill(void *context, struct pc_run *run, struct pc_observer *observer,
     return pc_local_profile(run, &local->job, observer, err);
 }
 
-static int note_device(void *context, const struct pc_run *run, struct pc_error *err)
-{
-    struct submission *local = context;
-
-    local->recorded.gpu = pc_arena_copy(&local->cli->arena, pc_run_device(run));
-    return pc_arena_check(&local->cli->arena, err);
-}
-
 static int profile(struct submission *local, struct pc_error *err)
 {
     const struct pc_wait_args *wait = &local->args->wait;
@@ -271,7 +262,6 @@ static int profile(struct submission *local, struct pc_error *err)
         .output = wait->output,
         .note = wait->note,
         .fill = fill,
-        .finished = note_device,
         .context = local,
     };
 

@@ -68,20 +68,6 @@ int pc_target_parse(struct pc_target *target, const char *text, struct pc_error 
                         "slurm://[PARTITION]");
 }
 
-bool pc_is_installed(const char *program)
-{
-    for (const char *rest = pc_env("PATH"); rest && *rest; rest += *rest == ':') {
-        int length = (int)strcspn(rest, ":");
-        char path[PC_PATH_MAX];
-
-        if (pc_format(path, sizeof path, "%.*s/%s", length, rest, program) &&
-            access(path, X_OK) == 0 && !pc_is_directory(path))
-            return true;
-        rest += length;
-    }
-    return false;
-}
-
 static bool has_option(const struct pc_target *target, const char *prefix)
 {
     for (const char *const *option = target->options; option && *option; option++)

@@ -23,7 +23,5 @@ int pc_target_parse(struct pc_target *target, const char *text, struct pc_error 
 /* `scratch` is an absolute folder of ours that a container may write to. */
 int pc_target_command(struct pc_words *command, const struct pc_target *target, const char *scratch,
                       struct pc_error *err);
-/* Whether a program is on this machine's PATH. */
-bool pc_is_installed(const char *program);
 
 #endif

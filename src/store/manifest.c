@@ -1,29 +1,15 @@
 #include <popcorn/version.h>
 #include <string.h>
 
-#include "base/json_writer.h"
+#include "job/request_json.h"
 #include "store/run_state.h"
 
 enum { FORMAT_VERSION = 1 };
 
-static void write_capture_options(struct pc_jsonw *w, const struct pc_capture_options *options)
-{
-    pc_jsonw_object(w, "capture_options");
-    if (options->benchmark_index != PC_ALL_BENCHMARKS)
-        pc_jsonw_integer(w, "benchmark_index", options->benchmark_index);
-    if (options->kernel_name)
-        pc_jsonw_text(w, "ncu_kernel_name", options->kernel_name);
-    if (options->kernel_name_base)
-        pc_jsonw_text(w, "ncu_kernel_name_base", options->kernel_name_base);
-    if (options->launch_count)
-        pc_jsonw_integer(w, "ncu_launch_count", options->launch_count);
-    pc_jsonw_object_end(w);
-}
-
 static void write_kept_keys(struct pc_jsonw *w, const struct pc_run *run)
 {
     pc_jsonw_text(w, "leaderboard", run->plan.request->leaderboard);
-    pc_jsonw_text(w, "gpu", run->plan.request->gpu ? run->plan.request->gpu : pc_run_device(run));
+    pc_jsonw_text(w, "gpu", pc_run_gpu(run));
     pc_jsonw_tree(w, "system", run->system);
     if (run->metadata) {
         pc_jsonw_tree(w, "profile_metadata", run->metadata);
@@ -31,7 +17,7 @@ static void write_kept_keys(struct pc_jsonw *w, const struct pc_run *run)
     }
     /* The service sends its metadata last, or never; what was asked for is known all along. */
     pc_jsonw_object(w, "profile_metadata");
-    write_capture_options(w, &run->plan.request->capture);
+    pc_capture_options_json(w, &run->plan.request->capture);
     pc_jsonw_null(w, "benchmark_specs");
     pc_jsonw_null(w, "config_sha256");
     pc_jsonw_object_end(w);

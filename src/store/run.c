@@ -145,7 +145,9 @@ static void judge(struct pc_stored_shape *stored, const struct pc_shape_report *
     struct pc_run_shape *shape = &stored->shape;
 
     if (report->failure) {
-        shape->status = PC_SHAPE_FAILED;
+        bool empty = report->failure->status == PC_EPROFILER && !has_capture;
+
+        shape->status = empty ? PC_SHAPE_EMPTY : PC_SHAPE_FAILED;
         shape->cause = *report->failure;
     } else if (report->execution) {
         shape->status = pc_execution_judge_profile(report->execution, has_capture, &shape->cause);
@@ -153,7 +155,7 @@ static void judge(struct pc_stored_shape *stored, const struct pc_shape_report *
         shape->status = PC_SHAPE_FAILED;
         pc_error_set(&shape->cause, PC_ESERVICE, "the runner gave neither a capture nor a reason");
     }
-    if (report->execution && shape->status == PC_SHAPE_FAILED)
+    if (report->execution && (report->failure || shape->status == PC_SHAPE_FAILED))
         shape->evidence =
             pc_arena_copy(&stored->arena,
                           pc_last_lines(pc_execution_evidence(report->execution), EVIDENCE_BYTES));
@@ -212,6 +214,11 @@ const char *pc_run_device(const struct pc_run *run)
     const char *reported = pc_json_text(run->system, "gpu", "");
 
     return *reported ? reported : run->plan.request->gpu;
+}
+
+const char *pc_run_gpu(const struct pc_run *run)
+{
+    return run->plan.request->gpu ? run->plan.request->gpu : pc_run_device(run);
 }
 
 void pc_run_free(struct pc_run *run)

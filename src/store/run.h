@@ -78,6 +78,8 @@ const struct pc_run_shape *pc_run_shape(const struct pc_run *run, size_t positio
 const char *pc_run_status(const struct pc_run *run); /* "complete", "partial" or "failed" */
 /* The GPU that the backend reported, else the one that was asked for, else NULL. */
 const char *pc_run_device(const struct pc_run *run);
+/* The same two, the other way round. */
+const char *pc_run_gpu(const struct pc_run *run);
 void pc_run_free(struct pc_run *run);
 
 #endif
