@@ -196,10 +196,8 @@ static void add_detail(struct pc_csv_reader *reader, const struct pc_row *row)
         add_rule(reader, launch, row);
     if (!launch || label.size == 0)
         return;
-    /* Charts and tables reuse the labels of their section for other things. */
-    if (item.size > 0 && !pc_cell_is_metric_name(label)) {
-        pc_format(qualified, sizeof qualified, "%.*s: %.*s", (int)item.size, item.text,
-                  (int)label.size, label.text);
+    if (item.size > 0) {
+        pc_qualify_label(qualified, sizeof qualified, item, label);
         label = pc_cell_of(qualified);
     }
     pc_values_add(values, launch,

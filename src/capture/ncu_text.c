@@ -143,7 +143,7 @@ static bool read_kernel_line(struct pc_ncu_text *text, const char *line, const c
     text->values->never_grouped = false;
     text->launch_end = launch ? builder->capture->launch_count : 0;
     text->table = PC_TEXT_OUTSIDE;
-    text->section[0] = text->nvtx[0] = '\0';
+    text->section[0] = text->title[0] = text->nvtx[0] = '\0';
     return true;
 }
 
@@ -153,7 +153,9 @@ static void read_rule(struct pc_ncu_text *text, const char *line)
 
     flush(text);
     if (text->table != PC_TEXT_OUTSIDE) {
-        text->table = text->table == PC_TEXT_HEADED ? PC_TEXT_ROWS : PC_TEXT_OUTSIDE;
+        text->table = text->table == PC_TEXT_HEADED         ? PC_TEXT_ROWS
+                      : text->table == PC_TEXT_OTHER_HEADED ? PC_TEXT_OTHER
+                                                            : PC_TEXT_OUTSIDE;
         return;
     }
     for (; line[at] && count < PC_MOST_TEXT_COLUMNS; at += strspn(line + at, " "), count++) {
@@ -161,9 +163,12 @@ static void read_rule(struct pc_ncu_text *text, const char *line)
         text->ends[count] = at += strspn(line + at, "-");
     }
     text->column_count = count;
+    text->is_open_ended = text->after_heading;
     /* Two runs of dashes only separate messages. */
     if (count > 2)
-        text->table = line[at] || count == 4 ? PC_TEXT_OTHER : PC_TEXT_OPENED;
+        text->table = line[at] || count == 4 ? PC_TEXT_OTHER_HEADED
+                      : text->after_heading  ? PC_TEXT_ROWS
+                                             : PC_TEXT_OPENED;
 }
 
 /* In a summary, the average. A value can hold spaces, so the columns decide if they still line up.
@@ -179,10 +184,22 @@ static struct pc_cell value_in(const struct pc_ncu_text *text, const char *line,
     return pc_cell_trimmed(line + start, line + size);
 }
 
+static bool is_heading(const char *words)
+{
+    return pc_starts_with(words, "Metric Name ") && strstr(words, "Metric Unit");
+}
+
 static void read_row(struct pc_ncu_text *text, const char *line, size_t size, size_t indent)
 {
     struct pc_cell rest = pc_cell_trimmed(line + indent, line + size);
 
+    if (text->table == PC_TEXT_OPENED && (text->has_headings || is_heading(rest.text))) {
+        text->has_headings = true;
+        /* The program's output can come first, and is not indented. */
+        if (indent >= text->starts[0])
+            text->table = is_heading(rest.text) ? PC_TEXT_HEADED : PC_TEXT_OTHER_HEADED;
+        return;
+    }
     if (indent != text->starts[0])
         return;
     if (size <= text->ends[0] && strlen(text->label) >= text->ends[0] - indent &&
@@ -191,12 +208,9 @@ static void read_row(struct pc_ncu_text *text, const char *line, size_t size, si
     if (size <= text->ends[1] || line[text->ends[0]] != ' ' || line[text->ends[1]] != ' ')
         return;
     flush(text);
-    if (pc_starts_with(rest.text, "Metric Name ")) {
-        text->table = strstr(line, "Metric Unit") ? PC_TEXT_HEADED : PC_TEXT_OTHER;
-        return;
-    }
     text->table = PC_TEXT_ROWS;
-    copy_cell(text->label, sizeof text->label, pc_cell_trimmed(line, line + text->ends[0]));
+    pc_qualify_label(text->label, sizeof text->label, pc_cell_of(text->title),
+                     pc_cell_trimmed(line, line + text->ends[0]));
     copy_cell(text->unit, sizeof text->unit,
               pc_cell_trimmed(line + text->ends[0], line + text->ends[1]));
     copy_cell(text->value, sizeof text->value, value_in(text, line, size));
@@ -255,18 +269,24 @@ void pc_ncu_text_feed(struct pc_ncu_text *text, const char *line, size_t size, b
         flush(text);
         text->table = PC_TEXT_OUTSIDE;
         pc_copy(text->section, sizeof text->section, words + strlen("Section: "));
-    } else if (text->table == PC_TEXT_OUTSIDE) {
+        text->title[0] = '\0';
+    } else if (pc_starts_with(words, "Table Name : ")) {
+        pc_copy(text->title, sizeof text->title, words + strlen("Table Name : "));
+    } else if (text->table == PC_TEXT_OUTSIDE || (text->is_open_ended && is_heading(words))) {
+        text->table = PC_TEXT_OUTSIDE;
         read_prose(text, line, size, indent);
-    } else if (text->table != PC_TEXT_OTHER &&
+    } else if (text->table < PC_TEXT_OTHER_HEADED &&
                (!unterminated || size >= text->ends[text->column_count - 1])) {
         read_row(text, line, size, indent);
     }
+    text->after_heading = text->table == PC_TEXT_OUTSIDE && is_heading(words);
 }
 
-void pc_ncu_text_finish(struct pc_ncu_text *text)
+void pc_ncu_text_finish(struct pc_ncu_text *text, bool unterminated)
 {
     flush(text);
-    if (text->table != PC_TEXT_OUTSIDE && text->table != PC_TEXT_OTHER)
+    if (text->table != PC_TEXT_OUTSIDE && text->table < PC_TEXT_OTHER_HEADED &&
+        (unterminated || !text->is_open_ended))
         pc_capture_warn(text->values->builder->capture, "truncated_capture",
                         "the file is cut short inside a table, so the last launch is incomplete "
                         "and later ones may be missing");

@@ -51,14 +51,11 @@ static void unwrap(struct cursor *cursor)
         cursor->end--;
     if (!take(cursor, "(!)"))
         take(cursor, "'");
-    if (cursor->end > cursor->at && (cursor->end[-1] == '}' || cursor->end[-1] == ')')) {
-        bool is_count = cursor->end[-1] == '}';
-        const char *open =
-            memchr(cursor->at, is_count ? '{' : '(', (size_t)(cursor->end - cursor->at));
-
-        if (open && (is_count || open > cursor->at))
-            cursor->end = open;
-    }
+    /* A list of instances may stand alone, and in text it runs on over the next lines. */
+    for (const char *at = cursor->at; at < cursor->end; at++)
+        if (*at == '{' ||
+            (*at == '(' && (at > cursor->at || (at + 1 < cursor->end && is_digit(at[1])))))
+            cursor->end = at;
     if (cursor->end > cursor->at && cursor->end[-1] == '%')
         cursor->end--;
     trim(cursor);

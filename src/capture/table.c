@@ -111,7 +111,7 @@ static int try_row_after_output(struct pc_csv_reader *reader, const char *line, 
 
 static void give_up_broken(struct pc_csv_reader *reader)
 {
-    if (reader->broken_pieces > 0 && reader->skipped++ == 0)
+    if (reader->broken_pieces > 0 && !reader->broken_is_short && reader->skipped++ == 0)
         reader->first_skipped_line = reader->broken_line;
     reader->broken_pieces = 0;
 }
@@ -176,6 +176,7 @@ static int note_reject(struct pc_csv_reader *reader, const char *line, size_t si
         return 0;
     pc_buf_clear(&reader->broken);
     reader->broken_line = reader->values->line;
+    reader->broken_is_short = !reader->row.unclosed && filled * 2 < reader->columns.count;
     add_piece(reader, line, size);
     return 0;
 }

@@ -44,6 +44,7 @@ struct pc_csv_reader {
     struct pc_buf broken; /* the start of a row that goes on in a later line */
     unsigned long broken_line, first_skipped_line;
     size_t broken_pieces, skipped;
+    bool broken_is_short; /* and whole, so it may belong to a table of something else */
 };
 
 /* Returns 1 if the line was a header or a row, and 0 if not. */

@@ -65,7 +65,7 @@ static struct pc_decimal_evidence survey(void *context)
     if (pc_builder_init(&builder, 0, &ignored) == 0) {
         while (!reader.values.evidence.proven && read_line(&reader, &ignored) > 0)
             continue;
-        pc_ncu_text_finish(&reader.report);
+        pc_ncu_text_finish(&reader.report, false);
     }
     release(&reader);
     pc_builder_release(&builder);
@@ -87,7 +87,7 @@ static int conclude(struct text_reader *reader, enum pc_read_failure *why, struc
     struct pc_capture *capture = reader->values.builder->capture;
     bool recognised = reader->csv.format || reader->report.launch_end > 0;
 
-    pc_ncu_text_finish(&reader->report);
+    pc_ncu_text_finish(&reader->report, reader->lines.unterminated);
     pc_csv_reader_finish(&reader->csv, reader->lines.unterminated);
     pc_values_finish(&reader->values);
     drop_nameless(capture);

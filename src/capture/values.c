@@ -32,6 +32,26 @@ static bool is_count(const char *name)
            (pc_ends_with(name, ".sum") && !strstr(name, "pct"));
 }
 
+/* Some labels spell their metric out: "Duration (gpu__time_duration.sum)", and the stall ratios. */
+static const char *spelt_out(char *out, size_t size, const char *label)
+{
+    static const char stall[] = "Warp State (All Cycles): Stall ";
+    const char *open = strrchr(label, '(');
+
+    if (open && pc_ends_with(open, ")") && pc_cell_is_metric_name(pc_cell_of(open + 1))) {
+        pc_format(out, size, "%.*s", (int)strlen(open) - 2, open + 1);
+        return out;
+    }
+    if (!pc_starts_with(label, stall))
+        return label;
+    pc_format(out, size, "smsp__average_warps_issue_stalled_%s_per_issue_active.ratio",
+              label + strlen(stall));
+    pc_lower(out);
+    for (char *space = out; (space = strchr(space, ' '));)
+        *space = '_';
+    return out;
+}
+
 static void work_out(struct pc_values *values, struct pc_measure *measure, const char *label,
                      struct pc_cell unit, int compute_capability)
 {
@@ -42,7 +62,8 @@ static void work_out(struct pc_values *values, struct pc_measure *measure, const
     struct pc_label_context context = {measure->unit.base, compute_capability};
     const char *known =
         builder->capture->tool == PC_TOOL_NCU ? pc_label_metric(label, &context) : NULL;
-    const char *name = known ? known : label;
+    char spelt[LONGEST_LABEL];
+    const char *name = known ? known : spelt_out(spelt, sizeof spelt, label);
     measure->name = pc_builder_metric_name(builder, name, strlen(name));
     measure->is_whole =
         is_count(name) && measure->unit.exponent == 0 && measure->unit.binary_exponent == 0;
@@ -264,4 +285,12 @@ bool pc_cell_is_metric_name(struct pc_cell cell)
     while (at < end && (isalnum((unsigned char)*at) || *at == '.' || *at == ':'))
         at++;
     return at > cell.text && end - at > 2 && at[0] == '_' && at[1] == '_';
+}
+
+void pc_qualify_label(char *out, size_t size, struct pc_cell title, struct pc_cell label)
+{
+    bool qualifies = title.size > 0 && !pc_cell_is_metric_name(label);
+
+    pc_format(out, size, "%.*s%s%.*s", qualifies ? (int)title.size : 0, title.text,
+              qualifies ? ": " : "", (int)label.size, label.text);
 }

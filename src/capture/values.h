@@ -55,6 +55,8 @@ void pc_cell_dimensions(long long out[3], struct pc_cell cell);
 double pc_cell_percentage(struct pc_cell cell);
 /* Whether it starts as ncu's names do, with a unit and two underscores. */
 bool pc_cell_is_metric_name(struct pc_cell cell);
+/* "Title: label", since a section's charts and tables reuse its labels for other things. */
+void pc_qualify_label(char *out, size_t size, struct pc_cell title, struct pc_cell label);
 /* 90 for "9.0"; else 0. */
 int pc_cell_compute_capability(struct pc_cell cell);
 

@@ -119,7 +119,8 @@ class Details(CaptureTest):
         seeded = random.Random(7)
         noise = ["==PROF== Connected to process 7\n", 'tensor([1., 2.], device="cuda")\n', "\n",
                  'Traceback:\n  File "x.py", line 3\n', "step 1, loss 0,5\n", "50%\r",
-                 "Using Device 0, Stream 1\n", "ID,5\n", 'he said, "hello\n']
+                 "Using Device 0, Stream 1\n", "ID,5\n", 'he said, "hello\n',
+                 '"0","a table of something else"\n']
         for _ in range(25):
             lines = [seeded.choice(noise) + line for line in CLEAN.splitlines(keepends=True)]
             self.assert_clean("".join(lines) + seeded.choice(noise))
@@ -238,9 +239,45 @@ SUMMARY_TEXT = """\
       Duration        usecond 1 000.00 3 000.00 2 000.50
       ----------- ----------- -------- -------- --------
 """
+RAW_TEXT = """\
+  k() (8, 8, 1)x(32, 1, 1), Context 1, Stream 7, Device 0, CC 9.0
+  Metric Name            Metric Unit Metric Value
+  ---------------------- ----------- ------------
+  gpu__time_duration.sum          us         2.50
+"""
+ALL_DETAILS_TEXT = NEW_TEXT + """\
+    Table Name : NUMA Affinity
+    ------ -------- -------- -------- --------
+    GPU ID GPU Name Affinity Affinity Affinity
+    ------ -------- -------- -------- --------
+         0 H200            0     0-15        0
+    ------ -------- -------- -------- --------
+    Table Name : Warp State (All Cycles)
+    ----------------- ----------- ------------
+    Metric Name       Metric Unit Metric Value
+    ----------------- ----------- ------------
+    Stall LG Throttle        inst         2.21
+    Block Size                      64 (1; 2;
+                                            3)
+    Named (sm__x.sum)        inst            5
+    ----------------- ----------- ------------
+"""
 
 
 class TextReport(CaptureTest):
+    def test_raw_page(self):
+        document = self.read(RAW_TEXT * 2)
+        self.assertEqual([launch["duration_ns"] for launch in document["launches"]], [2500, 2500])
+        self.assertEqual(document["warnings"], [])
+
+    def test_all_details(self):
+        document = self.read(ALL_DETAILS_TEXT)
+        self.assertEqual(values(document["launches"][0]), {
+            **values(self.read(NEW_TEXT)["launches"][0]),
+            "smsp__average_warps_issue_stalled_lg_throttle_per_issue_active.ratio": 2.21,
+            "Warp State (All Cycles): Block Size": 64, "sm__x.sum": 5})
+        self.assertEqual(document["warnings"], [])
+
     def test_new_layout(self):
         (launch,) = self.read(NEW_TEXT, "--messages")["launches"]
         self.assertEqual((launch["kernel"], launch["grid"], launch["block"], launch["nvtx"]),
