@@ -19,9 +19,6 @@
 #define LARGEST_LOG 2.5
 #define LEAST_SCORE 0.02
 
-/* So few metrics were chosen one by one, and each of them is of interest. */
-enum { FEW_METRICS = 40 };
-
 static const struct counter {
     const char *name, *metric, *label;
     double weight;
@@ -190,14 +187,15 @@ static void offer_unlisted(const struct ranking *ranking)
 
     if (other->metric_count < launch->metric_count)
         launch = other;
-    if (launch->capture->tool != PC_TOOL_NCU || launch->metric_count > FEW_METRICS)
+    if (launch->capture->tool != PC_TOOL_NCU || launch->metric_count > PC_FEW_METRICS)
         return;
     for (size_t i = 0; i < launch->metric_count; i++) {
         const char *metric = pc_launch_metric_name(launch, i);
 
         if (!is_covered(metric))
             offer(ranking,
-                  &(struct counter){.metric = metric, .label = metric, .weight = UNLISTED_WEIGHT});
+                  &(struct counter){
+                      .metric = metric, .label = metric, .weight = UNLISTED_WEIGHT, .floor = 1});
     }
 }
 

@@ -101,36 +101,40 @@ static const struct member *only_single(const struct comparison *c, enum pc_side
     return found;
 }
 
-static bool has_finding(const struct pc_kernel_diagnosis *kernel, const struct pc_finding *finding)
+static bool has_finding(const struct member *member, const struct pc_finding *finding)
 {
-    for (size_t i = 0; kernel && i < kernel->finding_count; i++)
-        if (pc_equal(kernel->findings[i].id, finding->id))
+    for (size_t i = 0; member && i < member->diagnosis->finding_count; i++)
+        if (pc_equal(member->diagnosis->findings[i].id, finding->id))
             return true;
     return false;
 }
 
-/* A finding has not gone just because the other capture lacks its counters. */
-static bool could_have(const struct pc_kernel_diagnosis *kernel, const struct pc_finding *finding)
+/* A finding has not gone just because the other capture lacks the counters that showed it. */
+static bool is_ruled_out(const struct pc_finding *finding, const struct member *holder,
+                         const struct member *other)
 {
-    for (size_t i = 0; kernel && i < kernel->not_judged_count; i++)
-        if (pc_equal(kernel->not_judged[i], finding->id))
+    if (!other)
+        return true;
+    for (size_t i = 0; i < other->diagnosis->not_judged_count; i++)
+        if (pc_equal(other->diagnosis->not_judged[i], finding->id))
             return false;
-    return true;
+
+    size_t metrics = other->kernel->launches[0]->metric_count;
+    return metrics > PC_FEW_METRICS || metrics >= holder->kernel->launches[0]->metric_count;
 }
 
-/* The findings of `kernel` that `other` has too, or those that it is known not to have. */
-static struct pc_finding_list findings_of(const struct pc_kernel_diagnosis *kernel,
-                                          const struct pc_kernel_diagnosis *other, bool shared,
-                                          struct pc_arena *arena)
+/* The findings of `holder` that `other` has too, or those that it is known not to have. */
+static struct pc_finding_list findings_of(const struct member *holder, const struct member *other,
+                                          bool shared, struct pc_arena *arena)
 {
-    struct pc_finding_list list = {0};
+    size_t count = holder ? holder->diagnosis->finding_count : 0;
+    struct pc_finding_list list = {
+        .items = count > 0 ? pc_arena_array(arena, count, sizeof *list.items) : NULL};
 
-    if (kernel && kernel->finding_count > 0)
-        list.items = pc_arena_array(arena, kernel->finding_count, sizeof *list.items);
-    for (size_t i = 0; list.items && i < kernel->finding_count; i++) {
-        const struct pc_finding *finding = &kernel->findings[i];
+    for (size_t i = 0; list.items && i < count; i++) {
+        const struct pc_finding *finding = &holder->diagnosis->findings[i];
 
-        if (has_finding(other, finding) == shared && could_have(other, finding))
+        if (has_finding(other, finding) ? shared : !shared && is_ruled_out(finding, holder, other))
             list.items[list.count++] = finding;
     }
     return list;
@@ -139,12 +143,9 @@ static struct pc_finding_list findings_of(const struct pc_kernel_diagnosis *kern
 static void face(struct pc_kernel_change *change, const struct member *before,
                  const struct member *after, struct pc_arena *arena)
 {
-    const struct pc_kernel_diagnosis *old = before ? before->diagnosis : NULL;
-    const struct pc_kernel_diagnosis *new = after ? after->diagnosis : NULL;
-
-    change->gone = findings_of(old, new, false, arena);
-    change->come = findings_of(new, old, false, arena);
-    change->kept = findings_of(new, old, true, arena);
+    change->gone = findings_of(before, after, false, arena);
+    change->come = findings_of(after, before, false, arena);
+    change->kept = findings_of(after, before, true, arena);
     if (before && after)
         pc_diff_counters(change, (const struct pc_kernel *[]){before->kernel, after->kernel},
                          arena);

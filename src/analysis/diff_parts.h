@@ -6,6 +6,9 @@
 
 #define PC_UNPAIRED SIZE_MAX
 
+/* A launch with no more metrics than this has those that someone chose one by one. */
+enum { PC_FEW_METRICS = 40 };
+
 /* Each side's items, and for each the position of its partner on the other side. */
 struct pc_pairing {
     size_t counts[PC_SIDES], *partners[PC_SIDES];
