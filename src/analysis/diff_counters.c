@@ -19,6 +19,9 @@
 #define LARGEST_LOG 2.5
 #define LEAST_SCORE 0.02
 
+/* ncu adds some 250 facts about the device and the launch to any choice; its sections have more. */
+enum { MOST_CHOSEN_METRICS = 500 };
+
 static const struct counter {
     const char *name, *metric, *label;
     double weight;
@@ -88,6 +91,12 @@ double pc_kernel_value(const struct pc_kernel *kernel, const char *metric)
         weights += weight;
     }
     return adds_up ? first * weights + sum : first + sum / weights;
+}
+
+bool pc_has_chosen_metrics(const struct pc_launch *launch)
+{
+    return launch->capture->tool == PC_TOOL_NCU && launch->message_count == 0 &&
+           launch->metric_count <= MOST_CHOSEN_METRICS;
 }
 
 static bool is_evidence(const struct pc_finding_list *findings, const char *metric)
@@ -165,11 +174,19 @@ static void offer_stalls(const struct ranking *ranking)
     }
 }
 
-/* Whether it is listed, or says the same as one that is, or as the time. */
-static bool is_covered(const char *metric)
+/* Whether it is listed, says the same as another, or is not about the kernel. */
+static bool adds_nothing(const char *metric)
 {
-    static const char *const starts[] = {"smsp__warp_issue_stalled_", "gpu__time_",
-                                         "dram__throughput.", "sm__inst_executed.sum"};
+    static const char *const starts[] = {"smsp__warp_issue_stalled_",
+                                         "gpu__time_",
+                                         "dram__throughput.",
+                                         "sm__inst_executed.sum",
+                                         "device__",
+                                         "launch__",
+                                         "profiler__",
+                                         "nvlink__",
+                                         "numa__",
+                                         "c2clink__"};
 
     for (size_t i = 0; i < PC_COUNT(counters); i++)
         if (pc_equal(counters[i].metric, metric))
@@ -177,7 +194,7 @@ static bool is_covered(const char *metric)
     for (size_t i = 0; i < PC_COUNT(starts); i++)
         if (pc_starts_with(metric, starts[i]))
             return true;
-    return false;
+    return strstr(metric, ".min") || strstr(metric, ".max");
 }
 
 static void offer_unlisted(const struct ranking *ranking)
@@ -187,12 +204,12 @@ static void offer_unlisted(const struct ranking *ranking)
 
     if (other->metric_count < launch->metric_count)
         launch = other;
-    if (launch->capture->tool != PC_TOOL_NCU || launch->metric_count > PC_FEW_METRICS)
+    if (!pc_has_chosen_metrics(launch))
         return;
     for (size_t i = 0; i < launch->metric_count; i++) {
         const char *metric = pc_launch_metric_name(launch, i);
 
-        if (!is_covered(metric))
+        if (!adds_nothing(metric))
             offer(ranking,
                   &(struct counter){
                       .metric = metric, .label = metric, .weight = UNLISTED_WEIGHT, .floor = 1});

@@ -119,8 +119,9 @@ static bool is_ruled_out(const struct pc_finding *finding, const struct member *
         if (pc_equal(other->diagnosis->not_judged[i], finding->id))
             return false;
 
-    size_t metrics = other->kernel->launches[0]->metric_count;
-    return metrics > PC_FEW_METRICS || metrics >= holder->kernel->launches[0]->metric_count;
+    const struct pc_launch *launch = other->kernel->launches[0];
+    return !pc_has_chosen_metrics(launch) ||
+           launch->metric_count == holder->kernel->launches[0]->metric_count;
 }
 
 /* The findings of `holder` that `other` has too, or those that it is known not to have. */

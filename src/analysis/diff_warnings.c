@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "job/spec_key.h"
 
+const char *const pc_side_places[PC_SIDES] = {"in BEFORE", "in AFTER"};
+
 /* Each is given once, for the first shape that has it. */
 PC_PRINTF(3, 4)
 static void warn(struct pc_diff *diff, const char *id, const char *format, ...)
@@ -146,27 +148,27 @@ static void check_pair(struct pc_diff *diff, const struct pc_shape_change *shape
 
 static void check_side(struct pc_diff *diff, const struct pc_shape_change *shape, enum pc_side side)
 {
-    const struct pc_measured *measured = shape->sides[side];
-    const char *name = pc_diff_shape_name(&diff->arena, shape), *when = pc_side_names[side];
+    const struct pc_measured *measured = shape->sides[side], *other = shape->sides[!side];
+    const char *name = pc_diff_shape_name(&diff->arena, shape), *where = pc_side_places[side];
 
     if (!measured) {
         warn(diff, "missing_shape",
-             "Only one side has %s. The mean is over the shapes that both have.", name);
+             "There is no %s %s. The mean is over the shapes that both sides have.", name, where);
         return;
     }
     if (measured->error)
-        warn(diff, "no_result", "There is no result for %s %s: %s", name, when, measured->error);
+        warn(diff, "no_result", "There is no result for %s %s: %s", name, where, measured->error);
     if (measured->wrong_output)
         warn(diff, "wrong_output", "The output of %s is wrong %s, so its time proves nothing.",
-             name, when);
+             name, where);
     if (measured->capped)
         warn(diff, "launch_cap_reached",
-             "The launch cap cut %s short %s, so the two sides may hold different parts of the "
+             "The launch cap stopped %s %s, so the two sides may hold different parts of the "
              "work. Profile with a larger --ncu-launch-count, or compare one --kernel.",
-             name, when);
+             name, other && other->capped ? "on both sides" : where);
     if (measured->truncated)
         warn(diff, "truncated_capture",
-             "The file of %s %s is cut short, so launches may be missing.", name, when);
+             "The file of %s %s is cut short, so launches may be missing.", name, where);
 }
 
 /* What a reader had to leave out or guess. */
@@ -178,7 +180,7 @@ static void pass_on(struct pc_diff *diff, const struct pc_shape_diagnosis *diagn
     for (size_t i = 0; i < diagnosis->warning_count; i++)
         for (size_t k = 0; k < PC_COUNT(ids); k++)
             if (pc_equal(diagnosis->warnings[i].id, ids[k]))
-                warn(diff, ids[k], "In the capture %s: %s", pc_side_names[side],
+                warn(diff, ids[k], "The capture %s: %s", pc_side_places[side],
                      diagnosis->warnings[i].message);
 }
 

@@ -56,25 +56,25 @@ static const char *shape_name(const struct hearing *hearing)
 static bool is_whole(const struct hearing *hearing, enum pc_side side)
 {
     const struct pc_measured *measured = hearing->shape->sides[side];
-    const char *when = pc_side_names[side];
+    const char *where = pc_side_places[side];
 
     if (!measured)
         return object(hearing, "%s is missing %s; --benchmark-index chooses one shape",
-                      shape_name(hearing), when);
+                      shape_name(hearing), where);
     if (measured->error)
-        return object(hearing, "%s has no result %s: %s", shape_name(hearing), when,
+        return object(hearing, "%s has no result %s: %s", shape_name(hearing), where,
                       measured->error);
     if (side == PC_BEFORE && !needs_before(hearing->gate))
         return true;
     if (measured->wrong_output)
-        return object(hearing, "the output of %s is wrong %s", shape_name(hearing), when);
+        return object(hearing, "the output of %s is wrong %s", shape_name(hearing), where);
     if (measured->truncated)
-        return object(hearing, "the file of %s %s is cut short", shape_name(hearing), when);
+        return object(hearing, "the file of %s %s is cut short", shape_name(hearing), where);
     if (measured->capped && !hearing->diff->is_narrowed)
         return object(hearing,
                       "%s reached its launch cap %s; narrow it with --kernel, or profile with a "
                       "larger --ncu-launch-count",
-                      shape_name(hearing), when);
+                      shape_name(hearing), where);
     return true;
 }
 
@@ -114,7 +114,7 @@ static bool can_judge_time(const struct hearing *hearing)
         return false;
     for (int side = compares ? PC_BEFORE : PC_AFTER; side < PC_SIDES; side++)
         if (isnan(sides[side]->time_ns))
-            return object(hearing, "%s has no time %s%s", shape_name(hearing), pc_side_names[side],
+            return object(hearing, "%s has no time %s%s", shape_name(hearing), pc_side_places[side],
                           hearing->diff->is_narrowed ? " for these kernels" : "");
     if (!compares)
         return true;
@@ -156,7 +156,7 @@ static void object_to_absence(const struct hearing *hearing, const struct pc_ker
 
     bool suggests = nearest.best && !pc_equal(nearest.best, name);
     object(hearing, "'%s' was not measured for %s %s%s%s%s", name, kernel->short_name,
-           pc_side_names[side], suggests ? "; did you mean '" : "", suggests ? nearest.best : "",
+           pc_side_places[side], suggests ? "; did you mean '" : "", suggests ? nearest.best : "",
            suggests ? "'?" : "");
 }
 
@@ -258,7 +258,7 @@ static void finish(struct pc_diff *diff, struct pc_gate *gate)
         else if (can_judge_time(&hearing) && gate->subject == PC_GATE_DURATION)
             judge_time(&hearing, &hearing.shape->time);
         else if (gate->subject == PC_GATE_GEOMEAN && isnan(hearing.shape->time.ratio))
-            object(&hearing, "%s has no time before", shape_name(&hearing));
+            object(&hearing, "%s has no time in BEFORE", shape_name(&hearing));
     }
     if (gate->subject == PC_GATE_GEOMEAN && !gate->problem)
         judge_time(&whole, &diff->geomean);

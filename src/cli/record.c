@@ -178,13 +178,31 @@ static const char *limits_of(struct pc_recorder *recorder, const struct pc_captu
     return pc_limits_text(&recorder->arena, &limits);
 }
 
+/*
+ * While more shapes are on their way, time is short: the details page is read ten times as fast as
+ * the report, at the price of durations that are rounded to three digits or more.
+ */
+static const char *quickest_source(const struct pc_recorder *recorder,
+                                   const struct pc_run_shape *shape)
+{
+    const struct pc_request *request = recorder->job->request;
+
+    if (!request->submission || request->capture.benchmark_index != PC_ALL_BENCHMARKS)
+        return shape->directory;
+    for (size_t i = 0; i < shape->file_count; i++)
+        if (pc_equal(pc_path_base(shape->files[i]), "ncu-details.csv"))
+            return shape->files[i];
+    return shape->directory;
+}
+
 static bool time_shape(struct pc_past_shape *out, struct pc_recorder *recorder,
                        const struct pc_run_shape *shape)
 {
     struct pc_capture *capture = NULL;
     struct pc_error ignored;
 
-    if (pc_bundle_read_path(&capture, shape->directory, 0, &ignored) < 0)
+    if (pc_bundle_read_path(&capture, quickest_source(recorder, shape), 0, &ignored) < 0 &&
+        pc_bundle_read_path(&capture, shape->directory, 0, &ignored) < 0)
         return false;
     *out = (struct pc_past_shape){.index = shape->index,
                                   .spec = pc_arena_copy(&recorder->arena, shape->spec),

@@ -348,10 +348,11 @@ void pc_history_print_step(struct pc_term *term, const struct pc_past_shape *sha
                            const struct pc_past_shape *earlier)
 {
     double ratio = shape->time_ns / earlier->time_ns;
-    struct pc_short_text change = pc_speedup_text(ratio);
+    enum pc_style style = pc_speedup_style(ratio);
 
     pc_print(term, "  vs @%lld: ", earlier->run);
-    pc_print_styled(term, pc_speedup_style(ratio), "%s", change.text);
+    pc_print_styled(term, style, "%s",
+                    style == PC_PLAIN ? "about the same" : pc_speedup_text(ratio).text);
     pc_print(term, ", %s → %s%s\n", pc_duration_text(earlier->time_ns).text,
              pc_duration_text(shape->time_ns).text,
              pc_limits_parse(shape->limits).launch_cap ? " (capped)" : "");

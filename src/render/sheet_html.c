@@ -75,7 +75,8 @@ static void put_cell(struct pc_term *term, const struct pc_sheet_cell *cell, cha
                        : column == 'r' ? "n"
                                        : "";
 
-    pc_print(term, "<%s class=\"%s %s\">", is_header ? "th" : "td", kind, class_of(cell->style));
+    pc_print(term, "<%s class=\"%s %s\"%s>", is_header ? "th" : "td", kind, class_of(cell->style),
+             is_header && column == 'c' ? " style=\"min-width:5.5rem\"" : "");
     if (column == 'b' && !is_header)
         put_bars(term, cell);
     else if (column == 'c' && !is_header)
