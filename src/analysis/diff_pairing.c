@@ -110,7 +110,7 @@ static void add_shape(struct pc_diff *diff, struct pc_measured *before, struct p
 {
     const struct pc_measured *named = after && (after->index >= 0 || !before) ? after : before;
 
-    if (index < 0 || named->index == index)
+    if (named && (index < 0 || named->index == index))
         diff->shapes[diff->shape_count++] =
             (struct pc_shape_change){.index = named->index,
                                      .spec = named->spec || !before ? named->spec : before->spec,

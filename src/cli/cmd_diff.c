@@ -7,7 +7,7 @@
 struct diff_args {
     struct pc_reading_args reading;
     struct pc_strings gates;
-    const char *format, *output;
+    struct pc_destination destination;
 };
 
 static const struct pc_option options[] = {
@@ -19,18 +19,9 @@ static const struct pc_option options[] = {
     {.kind = PC_OPT_GROUP,
      .offset = offsetof(struct diff_args, reading),
      .group = pc_reading_options},
-    {.name = "format",
-     .kind = PC_OPT_TEXT,
-     .offset = offsetof(struct diff_args, format),
-     .placeholder = "FORMAT",
-     .help = "how to print it",
-     .choices = (const char *const[]){"text", "json", "markdown", "kv", "html", NULL}},
-    {.name = "output",
-     .letter = 'o',
-     .kind = PC_OPT_PATH,
-     .offset = offsetof(struct diff_args, output),
-     .placeholder = "FILE",
-     .help = "write to FILE; .html, .md or .json sets the format"},
+    {.kind = PC_OPT_GROUP,
+     .offset = offsetof(struct diff_args, destination),
+     .group = pc_destination_options},
     {0},
 };
 
@@ -108,7 +99,7 @@ static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
     struct pc_destination destination;
     int result = -1;
 
-    if (pc_destination_choose(&destination, cli, args->format, args->output, err) == 0 &&
+    if (pc_destination_choose(&destination, cli, &args->destination, err) == 0 &&
         parse_gates(&sides.diff, &args->gates, err) == 0 &&
         pc_diff_sides_compare(&sides, cli->operands.items, &args->reading, err) == 0 &&
         deliver(cli, &sides.diff, &destination, err) == 0)

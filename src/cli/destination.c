@@ -4,6 +4,22 @@
 
 #include "base/text.h"
 
+const struct pc_option pc_destination_options[] = {
+    {.name = "format",
+     .kind = PC_OPT_TEXT,
+     .offset = offsetof(struct pc_destination, format),
+     .placeholder = "FORMAT",
+     .help = "how to print it",
+     .choices = (const char *const[]){"text", "json", "markdown", "kv", "html", NULL}},
+    {.name = "output",
+     .letter = 'o',
+     .kind = PC_OPT_PATH,
+     .offset = offsetof(struct pc_destination, path),
+     .placeholder = "FILE",
+     .help = "write to FILE; .html, .md or .json sets the format"},
+    {0},
+};
+
 static const char *format_of_name(const char *path)
 {
     static const char *const endings[][2] = {
@@ -23,9 +39,11 @@ static bool is_same_file(const char *first, const char *second)
            a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-int pc_destination_choose(struct pc_destination *out, struct pc_cli *cli, const char *format,
-                          const char *output, struct pc_error *err)
+int pc_destination_choose(struct pc_destination *out, struct pc_cli *cli,
+                          const struct pc_destination *asked, struct pc_error *err)
 {
+    const char *format = asked->format, *output = asked->path;
+
     out->path = pc_equal(output, "-") ? NULL : output;
     if (pc_cli_format(cli, &out->format, format, err) < 0)
         return -1;

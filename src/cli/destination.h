@@ -1,4 +1,4 @@
-/* The --output of a command that reads captures. */
+/* The --format and --output of a command that reads captures. */
 #ifndef PC_CLI_DESTINATION_H
 #define PC_CLI_DESTINATION_H
 
@@ -9,11 +9,11 @@ struct pc_destination {
     const char *path; /* NULL for stdout */
 };
 
-/*
- * Settles --format and --output, which may each be NULL: a file's ending chooses the format where
- * nothing else does. Fails if the file is one of the operands.
- */
-int pc_destination_choose(struct pc_destination *out, struct pc_cli *cli, const char *format,
-                          const char *output, struct pc_error *err);
+/* For a PC_OPT_GROUP row. */
+extern const struct pc_option pc_destination_options[];
+
+/* A file's ending chooses the format where nothing else does. Fails if the file is an operand. */
+int pc_destination_choose(struct pc_destination *out, struct pc_cli *cli,
+                          const struct pc_destination *asked, struct pc_error *err);
 
 #endif

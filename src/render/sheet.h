@@ -5,6 +5,7 @@
 #ifndef PC_RENDER_SHEET_H
 #define PC_RENDER_SHEET_H
 
+#include "base/arena.h"
 #include "render/term.h"
 
 struct pc_sheet_cell {
@@ -47,5 +48,23 @@ struct pc_sheet_format {
 
 /* `close`, `fold` and `end` are NULL where there is nothing to print. */
 extern const struct pc_sheet_format pc_sheet_text, pc_sheet_markdown, pc_sheet_html;
+
+/* Set the first two members and zero the rest. A lack of memory is reported at the finish. */
+struct pc_sheet {
+    struct pc_term *term;
+    const struct pc_sheet_format *format;
+    struct pc_sheet_table table;
+    size_t capacity;
+    struct pc_arena arena;
+};
+
+void pc_sheet_start_table(struct pc_sheet *sheet, const char *columns, const char *const *titles);
+/* Each adds the next cell. Texts are copied, and NULL is empty. */
+void pc_sheet_add(struct pc_sheet *sheet, struct pc_sheet_cell cell);
+void pc_sheet_add_text(struct pc_sheet *sheet, const char *text);
+void pc_sheet_add_bars(struct pc_sheet *sheet, const double values[2], double full);
+void pc_sheet_end_table(struct pc_sheet *sheet);
+/* Ends the document and releases the sheet. */
+int pc_sheet_finish(struct pc_sheet *sheet, struct pc_error *err);
 
 #endif

@@ -82,7 +82,8 @@ class Pairing(MadeUp):
     def test_a_lone_file_needs_an_index_to_face_a_run(self):
         run = self.run_of("run", {"n: 1": [("k", 100)], "n: 2": [("k", 400)]})
         lone = raw_csv([("k", 200)])
-        self.assertIn("--benchmark-index", self.popcorn("diff", "-", run, input=lone, status=2).stderr)
+        self.assertIn("--benchmark-index",
+                      self.popcorn("diff", "-", run, input=lone, status=2).stderr)
         for paths, ratio in ((("-", run), 2), ((run, "-"), 0.5)):
             diff = self.popcorn_json("diff", *paths, "--benchmark-index", 1, input=lone)
             self.assertEqual([(b["index"], b["ratio"]) for b in diff["benchmarks"]], [(1, ratio)])
@@ -136,8 +137,8 @@ class Pairing(MadeUp):
     def test_traces_compare_their_transfers_too(self):
         [shape] = self.popcorn_json("diff", DATA / "nsys",
                                     DATA / "nsys" / "pipeline_cuda_gpu_trace.csv")["benchmarks"]
-        self.assertEqual([round(item["ratio"], 3) for item in shape["kernels"] + shape["transfers"]],
-                         [1] * 6)
+        ratios = [round(item["ratio"], 3) for item in shape["kernels"] + shape["transfers"]]
+        self.assertEqual(ratios, [1] * 6)
 
     def test_what_makes_two_captures_unlike_is_said(self):
         shapes = {"n: 1": [("k", 9), ("k", 9)]}

@@ -273,7 +273,8 @@ class Faults(HistoryTest):
         self.submit("naive.py")
         whole = self.database.read_bytes()
         for damaged in (b"x", b"not a database\n" * 999, whole[:len(whole) // 2],
-                        whole[:100] + bytes(len(whole) - 100), whole[:4096].ljust(len(whole), b"U")):
+                        whole[:100] + bytes(len(whole) - 100),
+                        whole[:4096].ljust(len(whole), b"U")):
             self.database.write_bytes(damaged)
             self.assert_only_a_notice("is damaged")
             self.assert_only_a_notice("is damaged", "profile")
