@@ -14,10 +14,14 @@ struct pc_short_text pc_utc_text(time_t when);
 bool pc_parse_time(const char *text, time_t *when);
 
 /*
- * From now on SIGINT and SIGTERM only set a flag, so that work can be put in order first; main
- * raises the signal again. A second one ends the process at once.
+ * From now on SIGINT, SIGTERM and SIGHUP only set a flag, so that work can be put in order first;
+ * main raises the signal again. A second one, a moment later, ends the process at once.
  */
 void pc_interrupt_catch(void);
+/* Whether to carry on through SIGHUP. Returns the earlier setting. */
+bool pc_interrupt_outlive_terminal(bool outlive);
+/* All that matters is on the disk: a signal, past or future, now ends even a stuck process. */
+void pc_interrupt_hurry(void);
 /* The signal that was caught, or 0. */
 int pc_interrupted(void);
 /* Fails with "interrupted" once a signal was caught. */

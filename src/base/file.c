@@ -118,6 +118,14 @@ bool pc_is_directory(const char *path)
     return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
+bool pc_is_same_file(const char *first, const char *second)
+{
+    struct stat a, b;
+
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 static int make_directory(const char *path, struct pc_error *err)
 {
     if (mkdir(path, 0777) == 0)

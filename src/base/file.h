@@ -30,6 +30,8 @@ void pc_path_safe_name(char out[PC_PATH_MAX], const char *name);
 
 bool pc_exists(const char *path); /* true for a dangling link too */
 bool pc_is_directory(const char *path);
+/* Whether both are one regular file, under whatever names. */
+bool pc_is_same_file(const char *first, const char *second);
 int pc_make_directories(const char *path, struct pc_error *err);
 /* Follows no link. A path that does not exist is no failure. */
 int pc_remove_tree(const char *path, struct pc_error *err);

@@ -2,6 +2,7 @@
 #include "base/outfile.h"
 #include "cli/service.h"
 #include "cli/submit.h"
+#include "hosted/brev.h"
 
 static const struct pc_option options[] = {
     {.name = "profile-brev",
@@ -25,8 +26,11 @@ static int wait_online(struct pc_cli *cli, struct pc_connection *connection, con
 
     if (!*job)
         return pc_fail(err, PC_EUSAGE, "the id is empty");
-    if (args->profile_brev || pc_parse_submission_id(job, &id, err) < 0)
+    if (args->profile_brev ||
+        (pc_brev_is_configured() && pc_parse_submission_id(job, &id, err) < 0))
         return pc_submit_brev(cli, connection, args, &brev_job, job, err);
+    if (pc_parse_submission_id(job, &id, err) < 0)
+        return pc_hint(err, "%s; a Brev job needs POPCORN_BREV_PROFILER_URL", err->hint);
     if (args->wait.artifacts_dir)
         return pc_fail(err, PC_EUSAGE, "--artifacts-dir applies only to a Brev job");
     if (args->wait.output && pc_outfile_probe(args->wait.output, err) < 0)

@@ -10,6 +10,11 @@ static const char *const *values_of(const struct pc_option *option)
     return strcmp(option->name, "gpu") == 0 ? pc_gpu_names : option->choices;
 }
 
+static bool takes_file(const struct pc_option *option)
+{
+    return option->kind == PC_OPT_PATH || option->kind == PC_OPT_OUTPUT;
+}
+
 static void put_words(FILE *out, const char *const *words)
 {
     for (; words && *words; words++)
@@ -108,7 +113,7 @@ static void zsh_option(FILE *out, const struct pc_option *option)
         put_words(out, values_of(option));
         fputs(")", out);
     } else if (!flag) {
-        fputs(option->kind == PC_OPT_PATH ? ":file:_files" : ":value: ", out);
+        fputs(takes_file(option) ? ":file:_files" : ":value: ", out);
     }
     fputs("'", out);
 }
@@ -203,9 +208,9 @@ static void fish_command(FILE *out, const struct pc_command *command,
 
         fish_condition(out, command, parent);
         fprintf(out, " -l %s%s", option->name,
-                option->kind == PC_OPT_FLAG   ? ""
-                : option->kind == PC_OPT_PATH ? " -r"
-                                              : " -x");
+                option->kind == PC_OPT_FLAG ? ""
+                : takes_file(option)        ? " -r"
+                                            : " -x");
         if (values_of(option)) {
             fputs(" -a '", out);
             put_words(out, values_of(option));

@@ -24,14 +24,17 @@ static bool takes_next_word(const struct pc_command *const *commands, const char
     return false;
 }
 
+static bool has_value_after(char **word)
+{
+    return **word == '-' && word[1] && !pc_starts_with(word[1], "--") &&
+           takes_next_word(pc_commands, *word);
+}
+
 static char **first_operand(char **words)
 {
-    for (; *words && strcmp(*words, "--") != 0; words++) {
+    for (; *words && strcmp(*words, "--") != 0; words += 1 + has_value_after(words))
         if (**words != '-' || strcmp(*words, "-") == 0)
             return words;
-        if (words[1] && !pc_starts_with(words[1], "--") && takes_next_word(pc_commands, *words))
-            words++;
-    }
     return NULL;
 }
 
@@ -43,7 +46,7 @@ static void remove_word(char **word)
 
 static bool has_option(char **words, const char *option, const char *value)
 {
-    for (; *words && strcmp(*words, "--") != 0; words++)
+    for (; *words && strcmp(*words, "--") != 0; words += 1 + has_value_after(words))
         if (strcmp(*words, option) == 0 && (!value || pc_equal(words[1], value)))
             return true;
     return false;

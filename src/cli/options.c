@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/file.h"
 #include "base/text.h"
 
 void pc_option_set_add(struct pc_option_set *set, const struct pc_option *table, void *args)
@@ -168,7 +169,8 @@ static int store(struct parser *parser, size_t row, const char *value, struct pc
         return store_number(option, destination, value, err);
     if (option->choices)
         return store_choice(option, destination, value, err);
-    *(const char **)destination = value;
+    *(const char **)destination =
+        option->kind == PC_OPT_OUTPUT && pc_equal(value, "-") ? NULL : value;
     return 0;
 }
 
@@ -216,6 +218,22 @@ static int parse_word(struct parser *parser, const char *word, struct pc_error *
     return append(parser, &parse->operands, word, err);
 }
 
+static int protect_operands(const struct parser *parser, struct pc_error *err)
+{
+    const struct pc_parse *parse = parser->parse;
+
+    for (size_t row = 0; row < parse->set->count; row++) {
+        const char *output =
+            parse->set->rows[row]->kind == PC_OPT_OUTPUT ? parser->values[row] : NULL;
+
+        for (size_t i = 0; output && i < parse->operands.count; i++)
+            if (pc_is_same_file(parse->operands.items[i], output))
+                return pc_fail(err, PC_EUSAGE, "--%s would replace the input '%s'",
+                               parse->set->rows[row]->name, parse->operands.items[i]);
+    }
+    return 0;
+}
+
 int pc_options_parse(struct pc_parse *parse, char **words, struct pc_error *err)
 {
     struct parser parser = {.parse = parse, .next = words};
@@ -228,5 +246,5 @@ int pc_options_parse(struct pc_parse *parse, char **words, struct pc_error *err)
     while (*parser.next && *++parser.next)
         if (append(&parser, &parse->operands, *parser.next, err) < 0)
             return -1;
-    return 0;
+    return protect_operands(&parser, err);
 }

@@ -1,6 +1,5 @@
 #include "cli/profile.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,6 +32,12 @@ struct session {
     char *text;
     size_t size, shown;
 };
+
+static bool has_one_shape(const struct pc_profile_job *job)
+{
+    return job->request->capture.benchmark_index != PC_ALL_BENCHMARKS ||
+           pc_equal(job->backend, "run");
+}
 
 static void show_new_text(struct session *session)
 {
@@ -177,6 +182,10 @@ static int conclude(struct session *session, int result, struct pc_error *err)
     if (pc_run_shape_count(session->run) > 0)
         conclude_text(session);
     pc_render_shape_faults(&cli->diag, session->run, result < 0 ? err : NULL);
+    if (result == 0 && !has_one_shape(job) &&
+        pc_run_listed_count(session->run) > pc_run_shape_count(session->run))
+        pc_cli_warn(cli, "the runner lists %zu shapes, but sent only %zu",
+                    pc_run_listed_count(session->run), pc_run_shape_count(session->run));
     pc_recorder_finish(session->recorder, session->run, result < 0 ? err : NULL);
     if (job->finished && job->finished(job->context, session->run, &fault) < 0)
         supersede(session, &result, &fault, err);
@@ -190,12 +199,6 @@ static int conclude(struct session *session, int result, struct pc_error *err)
         pc_result_save(cli, &saved, job->output, &fault) < 0)
         supersede(session, &result, &fault, err);
     return result == 0 && ferror(session->transcript.stream) ? pc_fail_memory(err) : result;
-}
-
-static bool has_one_shape(const struct pc_profile_job *job)
-{
-    return job->request->capture.benchmark_index != PC_ALL_BENCHMARKS ||
-           pc_equal(job->backend, "run");
 }
 
 static int run_session(struct session *session, struct pc_error *err)
@@ -233,7 +236,7 @@ int pc_profile(struct pc_cli *cli, const struct pc_profile_job *job, struct pc_e
     if (!session.transcript.stream)
         return pc_fail_memory(err);
     /* The capture cannot be sent twice, so a terminal that goes away must not take it along. */
-    signal(SIGHUP, SIG_IGN);
+    pc_interrupt_outlive_terminal(true);
     pc_interrupt_catch();
     pc_progress_start(&session.progress, &cli->diag, !cli->no_tui);
 

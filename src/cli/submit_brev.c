@@ -135,8 +135,7 @@ static int run_job(struct brev_session *session, struct pc_error *err)
         .context = session};
     int result = pc_profile(session->cli, &job, err);
 
-    if (result < 0 && !err->hint[0] &&
-        pc_equal(pc_json_text(session->job, "status", ""), "succeeded"))
+    if (result < 0 && pc_equal(pc_json_text(session->job, "status", ""), "succeeded"))
         return pc_hint_resume(session->cli, session->job_id, true, err);
     return result;
 }

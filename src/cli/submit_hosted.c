@@ -16,7 +16,7 @@ enum { TIMEOUT_S = 3600, IDLE_TIMEOUT_S = 300 };
 const struct pc_option pc_wait_options[] = {
     {.name = "output",
      .letter = 'o',
-     .kind = PC_OPT_PATH,
+     .kind = PC_OPT_OUTPUT,
      .placeholder = "FILE",
      .offset = offsetof(struct pc_wait_args, output),
      .help = "also write the result to FILE"},
@@ -68,8 +68,7 @@ int pc_hint_resume(struct pc_cli *cli, const char *job, bool brev, struct pc_err
 {
     if (err->status != PC_ESERVICE && err->status != PC_EIO)
         return -1;
-    return pc_hint(err, "the job is not cancelled; resume with: %s",
-                   pc_wait_command(cli, job, brev));
+    return pc_hint(err, "the job is not lost; resume with: %s", pc_wait_command(cli, job, brev));
 }
 
 static int deliver(struct pc_cli *cli, const struct pc_service *service,

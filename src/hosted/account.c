@@ -11,7 +11,7 @@
 #define CALLBACK "https%3A%2F%2Fsite--bot--dxfjds728w5v.code.run%2Fauth%2Fcli%2F"
 
 /* The service forgets an id that is not linked within 20 minutes. */
-enum { LOGIN_LIFETIME_S = 30 * 60 };
+enum { LOGIN_LIFETIME_S = 30 * 60, PENDING_SIZE = PC_SECRET_MAX };
 
 static const char id_key[] = "cli_id";
 static const char pending_key[] = "pending_cli_id";
@@ -71,21 +71,33 @@ static int settle(struct pc_config *config, const char *id, struct pc_error *err
     return pc_config_save(config, err);
 }
 
-/* Nothing here may stand in the way of the command that the user asked for. */
-static void take_up_login(struct pc_service *hosted, struct pc_config *config)
+/*
+ * Tries the pending ids, newest first. A finished login has made the old id worthless, so it is a
+ * failure if the service cannot say.
+ */
+static int take_up_login(struct pc_service *hosted, struct pc_config *config, struct pc_error *err)
 {
+    const char *pending = pc_config_get(config, pending_key);
     const char *since_text = pc_config_get(config, pending_since_key);
-    char pending[PC_SECRET_MAX];
-    struct pc_error err;
+    struct pc_error unsaved; /* the id is used all the same, and found again next time */
+    char ids[PENDING_SIZE], *rest;
     time_t since = 0;
 
-    pc_copy(pending, sizeof pending, pc_config_get(config, pending_key));
-    if (since_text)
-        pc_parse_time(since_text, &since);
-    if (try_id(hosted, pending, PC_TRY_ONCE, &err) == 0)
-        settle(config, pending, &err);
-    else if (err.status == PC_EAUTH && difftime(time(NULL), since) > LOGIN_LIFETIME_S)
-        settle(config, NULL, &err);
+    if (!pending)
+        return 0;
+    pc_copy(ids, sizeof ids, pending);
+    for (const char *id = strtok_r(ids, " ", &rest); id; id = strtok_r(NULL, " ", &rest)) {
+        if (try_id(hosted, id, PC_TRY_BRIEFLY, err) == 0) {
+            settle(config, id, &unsaved);
+            return 0;
+        }
+        if (err->status == PC_ESERVICE || err->status == PC_ERATE_LIMIT)
+            return pc_context(err, "cannot learn whether your last login was finished");
+    }
+    if (!since_text || !pc_parse_time(since_text, &since) ||
+        difftime(time(NULL), since) > LOGIN_LIFETIME_S)
+        settle(config, NULL, &unsaved);
+    return 0;
 }
 
 static int read_configured_id(struct pc_service *hosted, struct pc_identity *identity,
@@ -94,8 +106,8 @@ static int read_configured_id(struct pc_service *hosted, struct pc_identity *ide
     struct pc_config config;
     int result = pc_config_load(&config, err);
 
-    if (result == 0 && pc_config_get(&config, pending_key))
-        take_up_login(hosted, &config);
+    if (result == 0)
+        result = take_up_login(hosted, &config, err);
     if (result == 0 && pc_config_get(&config, id_key))
         pc_copy(identity->id, sizeof identity->id, pc_config_get(&config, id_key));
     pc_copy(identity->source, sizeof identity->source, config.path);
@@ -176,9 +188,14 @@ static int compose_url(struct pc_login *login, const char *provider, bool reset,
 
 static int remember_login(struct pc_config *config, const char *id, struct pc_error *err)
 {
+    const char *earlier = pc_config_get(config, pending_key);
+    char ids[PENDING_SIZE];
+
     if (!pc_config_get(config, id_key))
         return settle(config, id, err);
-    if (pc_config_set(config, pending_key, id, err) < 0 ||
+    /* The address of an earlier attempt may still be the one that gets opened. */
+    pc_format(ids, sizeof ids, "%s %s", id, earlier ? earlier : "");
+    if (pc_config_set(config, pending_key, pc_trim(ids), err) < 0 ||
         pc_config_set(config, pending_since_key, pc_utc_text(time(NULL)).text, err) < 0)
         return -1;
     return pc_config_save(config, err);
@@ -191,8 +208,8 @@ int pc_login_begin(struct pc_service *hosted, const char *provider, bool reset,
     int result = pc_config_load(&config, err);
 
     /* An earlier login may have been finished since, and then holds the only id that works. */
-    if (result == 0 && pc_config_get(&config, pending_key))
-        take_up_login(hosted, &config);
+    if (result == 0)
+        result = take_up_login(hosted, &config, err);
     if (result < 0 || pc_outfile_probe(config.path, err) < 0 ||
         pc_service_use_id(hosted, NULL, err) < 0 ||
         fetch_new_id(hosted, provider, login, err) < 0 ||

@@ -29,7 +29,7 @@ int pc_background_submit(struct pc_service *service, const struct pc_request *re
     cJSON *reply;
     int result = post(service, request, &reply, err);
 
-    if (result < 0 && pc_service_wait_for_quota(service, err) == 0)
+    while (result < 0 && pc_service_wait_for_quota(service, err) == 0)
         result = post(service, request, &reply, err);
     *id = pc_json_integer(pc_json_object(reply, "details"), "id", -1);
     cJSON_Delete(reply);

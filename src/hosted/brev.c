@@ -1,18 +1,27 @@
 #include "hosted/brev.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "hosted/upload.h"
+
+static const char *address_variable(void)
+{
+    return pc_env("POPCORN_BREV_PROFILER_URL") ? "POPCORN_BREV_PROFILER_URL" : "BREV_PROFILER_URL";
+}
+
+bool pc_brev_is_configured(void)
+{
+    return pc_env(address_variable()) != NULL;
+}
 
 int pc_brev_open(struct pc_service *brev, struct pc_error *err)
 {
-    static const char *const variables[] = {"POPCORN_BREV_PROFILER_URL", "BREV_PROFILER_URL"};
-
     *brev = (struct pc_service){0};
-    for (size_t i = 0; i < PC_COUNT(variables); i++)
-        if (pc_env(variables[i]))
-            return pc_service_open(brev, pc_env(variables[i]), variables[i], err);
+    if (pc_brev_is_configured())
+        return pc_service_open(brev, pc_env(address_variable()), address_variable(), err);
     pc_error_set(err, PC_EUSAGE, "the Brev profiler has no default address");
     return pc_hint(err, "set POPCORN_BREV_PROFILER_URL, or use --profile for the hosted profiler");
 }
@@ -52,6 +61,15 @@ static int check_capabilities(struct pc_service *brev, const struct pc_form_fiel
     return result;
 }
 
+static int check_room_for_downloads(struct pc_error *err)
+{
+    int fd = pc_spool_open(err);
+
+    if (fd >= 0)
+        close(fd);
+    return fd < 0 ? -1 : 0;
+}
+
 int pc_brev_submit(struct pc_service *brev, const struct pc_request *request,
                    char job_id[PC_JOB_ID_MAX], struct pc_error *err)
 {
@@ -61,15 +79,17 @@ int pc_brev_submit(struct pc_service *brev, const struct pc_request *request,
                            .form = pc_upload_form(&upload, request, request->leaderboard)};
     cJSON *reply;
 
-    if (check_capabilities(brev, call.form, err) < 0)
+    if (check_room_for_downloads(err) < 0 || check_capabilities(brev, call.form, err) < 0)
         return -1;
 
     int result = pc_service_call(brev, &call, &reply, err);
-    if (result < 0 && pc_service_wait_for_quota(brev, err) == 0)
+    while (result < 0 && pc_service_wait_for_quota(brev, err) == 0)
         result = pc_service_call(brev, &call, &reply, err);
     if (!pc_copy(job_id, PC_JOB_ID_MAX, pc_json_text(reply, "job_id", "")))
         job_id[0] = '\0';
     cJSON_Delete(reply);
+    if (result < 0 && brev->may_have_acted)
+        return pc_hint(err, "the job may have been accepted, so it was not sent again");
     return result == 0 && !job_id[0] ? pc_service_odd_reply(brev, "a 'job_id'", err) : result;
 }
 

@@ -7,6 +7,7 @@
 
 enum { PC_JOB_ID_MAX = 256 };
 
+bool pc_brev_is_configured(void);
 /* From POPCORN_BREV_PROFILER_URL or BREV_PROFILER_URL. Close it whether or not this succeeds. */
 int pc_brev_open(struct pc_service *brev, struct pc_error *err);
 /* Refuses if the profiler does not say that it honours the capture options that are set. */

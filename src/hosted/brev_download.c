@@ -24,7 +24,7 @@ struct download {
     int fd;
     uint64_t size, most; /* so far, and the furthest that any attempt got */
     int fruitless;
-    bool pending;
+    bool pending, has_own_name; /* and not one made up from its position */
     struct pc_error fault;
 };
 
@@ -105,6 +105,7 @@ static int prepare(struct download *download, const cJSON *artifact, size_t posi
     const char *url = pc_json_text(artifact, "url", NULL);
 
     download->stem = pc_brev_artifact_stem(&brev->arena, artifact, position);
+    download->has_own_name = pc_starts_with(pc_json_text(artifact, "name", ""), STEM_LEAD);
     if (!url)
         return pc_service_odd_reply(brev, "a 'url' for each artifact", &download->fault);
     if (url[strcspn(url, ":/?#")] != ':')
@@ -170,10 +171,11 @@ static void fetch_all(struct pc_http *http, struct download *batch, size_t count
 
 static int store(struct download *download, struct pc_error *err)
 {
-    struct pc_shape_report report = {0};
+    struct pc_shape_report report = {.index = -1};
     struct pc_error *fault = &download->fault;
 
-    read_stem(&report, &download->all->brev->arena, download->stem);
+    if (download->has_own_name)
+        read_stem(&report, &download->all->brev->arena, download->stem);
     if (fault->status == PC_OK) {
         pc_run_copy_archive(download->all->run, download->fd);
     } else {

@@ -33,6 +33,7 @@ static size_t take_body(char *data, size_t unit, size_t count, void *context)
     if (transfer->request.sink && transfer->status / 100 == 2) {
         result = transfer->request.sink(transfer, data, size, &transfer->fault);
     } else {
+        transfer->is_arriving = transfer->status / 100 == 2;
         pc_buf_add(&transfer->body, data, size);
         result = pc_buf_check(&transfer->body, PC_ESERVICE, "the reply", &transfer->fault);
     }

@@ -39,7 +39,7 @@ struct pc_http_request {
 /* Start with {.request = ...}. A transfer can be run again. */
 struct pc_transfer {
     struct pc_http_request request;
-    bool is_arriving; /* set by the sink: the deadline no longer applies */
+    bool is_arriving; /* the deadline no longer applies; a sink decides this itself */
 
     long status; /* 0 if no reply came */
     struct pc_buf body;

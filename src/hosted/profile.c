@@ -51,7 +51,7 @@ static int post(struct attempt *attempt, const char *path, struct pc_error *err)
     struct pc_transfer transfer = {.request = {.sink = receive, .context = attempt}};
     struct pc_error fault;
 
-    pc_profile_reply_init(attempt->reply, attempt->run);
+    pc_profile_reply_init(attempt->reply, attempt->run, attempt->service->secret);
     pc_observe_stage(attempt->service->http.observer, "uploading %s",
                      attempt->request->submission->name);
 
@@ -63,8 +63,10 @@ static int post(struct attempt *attempt, const char *path, struct pc_error *err)
     } else {
         *err = fault;
         attempt->route_is_missing = shows_missing_route(&transfer, err);
-        if (transfer.was_sent && transfer.status == 0)
-            pc_error_set_hint(err, "the job may have used quota, so it was not sent again");
+        if (transfer.was_sent && err->status == PC_ESERVICE && transfer.status / 100 != 4 &&
+            transfer.status / 100 != 3)
+            pc_error_set_hint(
+                err, "the job may have used quota, so it was not sent again; try in a few minutes");
     }
     attempt->accepted =
         transfer.status / 100 == 2 && (result == 0 || err->status != PC_ERATE_LIMIT);
@@ -75,11 +77,10 @@ static int post(struct attempt *attempt, const char *path, struct pc_error *err)
 
 static int post_within_quota(struct attempt *attempt, const char *path, struct pc_error *err)
 {
-    if (post(attempt, path, err) == 0)
-        return 0;
-    if (err->status != PC_ERATE_LIMIT || pc_service_wait_for_quota(attempt->service, err) < 0)
-        return -1;
-    return post(attempt, path, err);
+    while (post(attempt, path, err) < 0)
+        if (pc_service_wait_for_quota(attempt->service, err) < 0)
+            return -1;
+    return 0;
 }
 
 static int use_older_route(struct attempt *attempt, struct pc_error *err)

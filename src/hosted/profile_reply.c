@@ -8,6 +8,9 @@
 #include "hosted/refusal.h"
 #include "hosted/url.h"
 
+/* Anything shorter could turn up in a trace by chance. */
+enum { SHORTEST_SECRET = 16 };
+
 static int take_result_head(void *context, const cJSON *result, struct pc_error *err)
 {
     struct pc_profile_reply *reply = context;
@@ -22,17 +25,32 @@ static void take_trace(void *context, const unsigned char *data, size_t size)
     pc_run_write_archive(reply->run, data, size);
 }
 
+static const char *find(const char *data, const char *end, const char *text)
+{
+    size_t length = strlen(text);
+
+    for (; length >= SHORTEST_SECRET && (data = memchr(data, *text, (size_t)(end - data))); data++)
+        if ((size_t)(end - data) >= length && memcmp(data, text, length) == 0)
+            return data;
+    return NULL;
+}
+
+/* An error page may quote the request's headers, and the id does not belong in a run. */
 static void take_unreadable(void *context, const char *data, size_t size)
 {
     struct pc_profile_reply *reply = context;
+    const char *end = data + size;
 
-    pc_run_write_raw(reply->run, data, size);
+    for (const char *match; (match = find(data, end, reply->secret));
+         data = match + strlen(reply->secret))
+        pc_run_write_raw(reply->run, data, (size_t)(match - data));
+    pc_run_write_raw(reply->run, data, (size_t)(end - data));
 }
 
 static void set_aside(struct pc_profile_reply *reply, const struct pc_scanned *json)
 {
-    pc_run_write_raw(reply->run, json->text, json->size);
-    pc_run_write_raw(reply->run, "\n", 1);
+    take_unreadable(reply, json->text, json->size);
+    take_unreadable(reply, "\n", 1);
 }
 
 static int index_in(const char *name)
@@ -129,7 +147,7 @@ static int take_document(void *context, const struct pc_scanned *document, struc
     return 0;
 }
 
-void pc_profile_reply_init(struct pc_profile_reply *reply, struct pc_run *run)
+void pc_profile_reply_init(struct pc_profile_reply *reply, struct pc_run *run, const char *secret)
 {
     const struct pc_scanner_events events = {.on_result_head = take_result_head,
                                              .on_trace = take_trace,
@@ -139,6 +157,7 @@ void pc_profile_reply_init(struct pc_profile_reply *reply, struct pc_run *run)
                                              .context = reply};
 
     reply->run = run;
+    reply->secret = secret;
     reply->feed = (struct pc_feed){.scanner = &reply->scanner};
     reply->has_ended = reply->lost_something = false;
     reply->ending.status = PC_OK;
@@ -160,12 +179,13 @@ static int explain_loss(struct pc_profile_reply *reply, const struct pc_error *f
     if (raw) {
         pc_error_set(err, err->status, "%s; what was not understood is kept as '%s'", err->message,
                      raw);
-        return pc_hint(err, "a newer popcorn may read it; captures are the long base64 strings");
+        return pc_hint(err, "look at its start: it may be a proxy's page. Any capture in it is a "
+                            "long base64 string of a zip");
     }
     if (kept > 0)
         return pc_hint(err,
                        "the %zu shape%s that arrived whole %s kept; the service cannot send "
-                       "the rest again, so profile those with --benchmark-index",
+                       "others again, so profile any that are missing with --benchmark-index",
                        kept, kept == 1 ? "" : "s", kept == 1 ? "is" : "are");
     return pc_hint(err, "the job ends with the connection, and it may have used quota; submit it "
                         "again, with a longer --timeout or --idle-timeout if that was the cause");

@@ -7,6 +7,7 @@
 
 struct pc_profile_reply {
     struct pc_run *run;
+    const char *secret; /* left out of reply.raw */
     struct pc_feed feed;
     struct pc_scanner scanner;
     bool has_ended;         /* a result or an error event came whole */
@@ -14,7 +15,7 @@ struct pc_profile_reply {
     bool lost_something;    /* part of the result could not be read */
 };
 
-void pc_profile_reply_init(struct pc_profile_reply *reply, struct pc_run *run);
+void pc_profile_reply_init(struct pc_profile_reply *reply, struct pc_run *run, const char *secret);
 /*
  * Call when no more will come. `fault` is the transfer's, or NULL if it ended well. Fails with
  * what the user should be told.

@@ -14,7 +14,7 @@
 #define LONGEST_PAUSE_S 4.5
 
 enum { BRIEF_ATTEMPTS = 4, DEFAULT_TIMEOUT_S = 3600, DEFAULT_IDLE_TIMEOUT_S = 60 };
-enum { SHORTEST_REDACTED = 8 };
+enum { SHORTEST_REDACTED = 8, LONGEST_BACKOFF_S = 15 };
 
 int pc_service_open(struct pc_service *service, const char *url, const char *source,
                     struct pc_error *err)
@@ -142,8 +142,10 @@ static int back_off(struct pc_service *service, const struct pc_call *call, int 
         return -1;
     if (attempt == 1)
         pc_observe_notice(http->observer, "No usable answer from %s; trying again.", service->name);
-    if (pc_observe_sleep(http->observer, fmin(fmax(delay, asked_s), http->deadline - pc_now()),
-                         err) < 0)
+    if (pc_observe_sleep(
+            http->observer,
+            fmin(fmax(delay, fmin(asked_s, LONGEST_BACKOFF_S)), http->deadline - pc_now()),
+            err) < 0)
         return -1;
     if (pc_http_check_deadline(http, &stop) == 0)
         return 0;
@@ -156,6 +158,8 @@ static int parse_reply(const struct pc_service *service, const struct pc_call *c
 {
     struct pc_error cause;
 
+    if (transfer->body.data)
+        pc_service_redact(service, transfer->body.data);
     if (pc_json_parse(reply, pc_buf_text(&transfer->body), transfer->body.size, &cause) < 0) {
         transfer->is_transient = call->persistence == PC_TRY_UNTIL_TIMEOUT;
         pc_error_set(err, cause.status == PC_EIO ? PC_EIO : PC_ESERVICE,
@@ -234,9 +238,10 @@ int pc_service_wait_for_quota(struct pc_service *service, struct pc_error *err)
 {
     double patience = service->quota_patience_s;
 
-    service->quota_patience_s = 0;
     if (err->status != PC_ERATE_LIMIT || err->retry_after_s < 0 || patience == 0)
         return -1;
+    if (service->has_waited_for_quota)
+        return pc_hint(err, "popcorn waited once already; something else is using the same quota");
     if (err->retry_after_s > patience)
         return pc_hint(err, "that is longer than --timeout allows");
 
@@ -245,10 +250,14 @@ int pc_service_wait_for_quota(struct pc_service *service, struct pc_error *err)
     pc_observe_notice(service->http.observer, "The hourly quota is used up; submitting at %s.",
                       pc_utc_text(time(NULL) + (time_t)wait).text);
     pc_observe_stage(service->http.observer, "waiting for quota");
-    if (pc_observe_sleep(service->http.observer, wait, err) < 0)
-        return -1;
+
+    /* Nothing is at stake yet, and whoever closes the terminal does not expect a late upload. */
+    bool outlived = pc_interrupt_outlive_terminal(false);
+    int result = pc_observe_sleep(service->http.observer, wait, err);
+    pc_interrupt_outlive_terminal(outlived);
     pc_http_restart_clock(&service->http);
-    return 0;
+    service->has_waited_for_quota = true;
+    return result;
 }
 
 int pc_service_pause(struct pc_service *service, double started, double last_poll,

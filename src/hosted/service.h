@@ -16,6 +16,7 @@ struct pc_service {
     struct pc_arena arena;                                      /* for the parts of paths */
     /* Sit out a rate limit that clears within this many seconds, and then submit once more. */
     double quota_patience_s;
+    bool has_waited_for_quota;
     bool may_have_acted; /* on the last pc_service_call, even if that failed */
 };
 

@@ -2,7 +2,7 @@
 #define PC_RENDER_BREV_H
 
 #include "base/json_writer.h"
-#include "store/unpack.h"
+#include "store/archive_copy.h"
 
 /* A Brev job's own JSON, with `downloaded_artifacts` added as the Rust client has it. */
 void pc_render_brev_job(struct pc_jsonw *w, const char *key, const cJSON *job,

@@ -1,5 +1,6 @@
 #include "render/progress.h"
 
+#include <poll.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -45,6 +46,14 @@ static void draw(struct pc_progress *progress, const struct pc_activity *activit
     fflush(progress->term->stream);
 }
 
+/* A terminal after Ctrl-S, or a stalled ssh session, would block the thread that is receiving. */
+static bool takes_output(const struct pc_term *term)
+{
+    struct pollfd output = {.fd = fileno(term->stream), .events = POLLOUT};
+
+    return poll(&output, 1, 0) > 0;
+}
+
 static void show_activity(void *context, const struct pc_activity *activity)
 {
     struct pc_progress *progress = context;
@@ -53,8 +62,11 @@ static void show_activity(void *context, const struct pc_activity *activity)
     /* Whoever holds the lock may be stuck behind a pager, and the transfer must not wait. */
     if (!activity->stage[0] || pthread_mutex_trylock(&progress->lock) != 0)
         return;
-    if (strcmp(activity->stage, progress->last_stage) != 0 ||
-        now - progress->last_shown >= (progress->live ? LIVE_INTERVAL_S : PLAIN_INTERVAL_S)) {
+
+    bool is_due =
+        strcmp(activity->stage, progress->last_stage) != 0 ||
+        now - progress->last_shown >= (progress->live ? LIVE_INTERVAL_S : PLAIN_INTERVAL_S);
+    if (is_due && takes_output(progress->term)) {
         draw(progress, activity, now - progress->started);
         pc_copy(progress->last_stage, sizeof progress->last_stage, activity->stage);
         progress->last_shown = now;

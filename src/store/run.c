@@ -70,7 +70,6 @@ static void announce(void *context, size_t position)
 void pc_run_come_to_rest(struct pc_run *run)
 {
     pc_worker_finish(&run->unpacker);
-    pc_worker_finish(&run->announcer);
     pc_outfile_discard(&run->archive.file);
     pc_outfile_discard(&run->raw.file);
     pc_run_release_reserve(run);
@@ -204,6 +203,11 @@ const struct pc_run_shape *pc_run_shape(const struct pc_run *run, size_t positio
     return &run->shapes[position]->shape;
 }
 
+size_t pc_run_listed_count(const struct pc_run *run)
+{
+    return (size_t)cJSON_GetArraySize(pc_json_object(run->metadata, "benchmark_specs"));
+}
+
 const char *pc_run_status(const struct pc_run *run)
 {
     return run->status;
@@ -226,6 +230,7 @@ void pc_run_free(struct pc_run *run)
     if (!run)
         return;
     pc_run_come_to_rest(run);
+    pc_worker_finish(&run->announcer);
     for (size_t i = 0; i < run->shape_count; i++) {
         pc_arena_release(&run->shapes[i]->arena);
         free(run->shapes[i]);

@@ -106,5 +106,8 @@ int pc_run_finish(struct pc_run *run, const struct pc_error *failure, struct pc_
     if (!(leaves_nothing(run) && pc_run_remove(run, &fault) == 0) &&
         (pc_manifest_write(run, &fault) < 0 || pc_manifest_write_kept(run, &fault) < 0))
         pc_run_note_disk_fault(run, &fault);
+    /* Only now, since the announcer may be stuck behind a reader that never reads. */
+    pc_interrupt_hurry();
+    pc_worker_finish(&run->announcer);
     return report_gravest_fault(run, err);
 }

@@ -27,7 +27,7 @@ static int open_intake(struct pc_run *run, struct pc_intake *intake, const char 
     if (pc_path(path, err, "%s/" PC_RESULT_FOLDER, run->directory) < 0 ||
         pc_make_directories(path, err) < 0 || pc_path(path, err, "%s/%s", run->directory, name) < 0)
         return -1;
-    return pc_outfile_open(&intake->file, path, PC_OUTFILE_SYNC, err);
+    return pc_outfile_open(&intake->file, path, 0, err);
 }
 
 /* Writes past stdio, which cannot say how much of a failed write is on the disk. */
@@ -67,6 +67,22 @@ static void take_in(struct pc_run *run, struct pc_intake *intake, const char *na
         intake->fault = err;
         pc_outfile_discard(&intake->file);
     }
+}
+
+/* A network file system may say only now that it is full. EINVAL: this one cannot sync. */
+static int commit(struct pc_run *run, struct pc_intake *intake, struct pc_error *err)
+{
+    while (fsync(fileno(intake->file.stream)) < 0 && errno != EINVAL) {
+        struct pc_error fault;
+
+        pc_error_set_errno(&fault, PC_EIO, "cannot write in '%s'", run->directory);
+        if (!make_room(run, &fault)) {
+            *err = fault;
+            pc_outfile_discard(&intake->file);
+            return -1;
+        }
+    }
+    return pc_outfile_commit(&intake->file, err);
 }
 
 static void reset(struct pc_intake *intake)
@@ -116,7 +132,7 @@ int pc_run_commit_archive(struct pc_run *run, struct pc_stored_shape *stored, st
         *err = run->archive.fault;
     else if (pc_path(file->path, err, "%s/" PC_RESULT_FOLDER "/profile-%d.zip", run->directory,
                      stored->slot) == 0)
-        result = pc_outfile_commit(file, err);
+        result = commit(run, &run->archive, err);
     if (result == 0)
         stored->shape.archive = pc_arena_copy(&stored->arena, file->path);
     reset(&run->archive);
@@ -130,7 +146,7 @@ void pc_run_write_raw(struct pc_run *run, const void *data, size_t size)
 
 const char *pc_run_keep_raw(struct pc_run *run)
 {
-    if (run->raw.file.stream && pc_outfile_commit(&run->raw.file, &run->raw.fault) == 0) {
+    if (run->raw.file.stream && commit(run, &run->raw, &run->raw.fault) == 0) {
         run->accepted = true;
         return run->raw.file.path;
     }

@@ -56,7 +56,7 @@ struct pc_run {
 };
 
 bool pc_shape_is_usable(const struct pc_run_shape *shape);
-/* Waits for the workers, and drops unfinished files. */
+/* Waits for the unpacker, and drops unfinished files. */
 void pc_run_come_to_rest(struct pc_run *run);
 
 /* run_disk.c. The caller holds `disk_lock`, or no worker is running. */

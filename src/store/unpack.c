@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/outfile.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "store/archive.h"
 
@@ -78,25 +78,6 @@ static int unpack_entries(const struct unpacking *job, struct pc_unpacked *out,
     return pc_arena_check(job->arena, err);
 }
 
-/* An earlier folder is moved aside whole, and put back if the new one cannot take its place. */
-static int publish(const struct unpacking *job, struct pc_error *err)
-{
-    char earlier[PC_PATH_MAX];
-
-    if (rename(job->staging, job->folder) == 0)
-        return 0;
-    if (pc_path(earlier, err, "%s-old", job->staging) < 0)
-        return -1;
-    if (rename(job->folder, earlier) < 0)
-        return pc_fail_errno(err, PC_EIO, "cannot write '%s'", job->folder);
-    if (rename(job->staging, job->folder) == 0)
-        return pc_remove_tree(earlier, err);
-    pc_error_set_errno(err, PC_EIO, "cannot write '%s'", job->folder);
-    if (rename(earlier, job->folder) < 0)
-        return pc_hint(err, "the earlier folder is now '%s'", earlier);
-    return -1;
-}
-
 int pc_unpack(struct pc_unpacked *out, struct pc_arena *arena, const char *zip, const char *folder,
               struct pc_error *err)
 {
@@ -112,7 +93,9 @@ int pc_unpack(struct pc_unpacked *out, struct pc_arena *arena, const char *zip, 
                      ? pc_fail_errno(err, PC_EIO, "cannot create the folder '%s'", folder)
                      : unpack_entries(&job, out, err);
     if (result == 0)
-        result = publish(&job, err);
+        result = rename(job.staging, folder) < 0
+                     ? pc_fail_errno(err, PC_EIO, "cannot write '%s'", folder)
+                     : 0;
 
     int cause = errno;
     if (result < 0) {
@@ -122,34 +105,4 @@ int pc_unpack(struct pc_unpacked *out, struct pc_arena *arena, const char *zip, 
     pc_archive_close(job.archive);
     errno = cause;
     return result;
-}
-
-static int copy_file(const char *from, const char *to, struct pc_error *err)
-{
-    struct pc_outfile file;
-    char chunk[64 * 1024];
-    FILE *source = fopen(from, "rbe");
-
-    if (!source)
-        return pc_fail_errno(err, PC_EIO, "cannot open '%s'", from);
-
-    int result = pc_outfile_open(&file, to, 0, err);
-    for (size_t size; result == 0 && !feof(source); fwrite(chunk, 1, size, file.stream))
-        if ((size = fread(chunk, 1, sizeof chunk, source)) < sizeof chunk && ferror(source))
-            result = pc_fail_errno(err, PC_EIO, "cannot read '%s'", from);
-    if (result == 0)
-        result = pc_outfile_commit(&file, err);
-    pc_outfile_discard(&file);
-    fclose(source);
-    return result;
-}
-
-int pc_archive_copy(struct pc_archive_copy *out, struct pc_arena *arena, const char *zip,
-                    const char *folder, struct pc_error *err)
-{
-    out->folder = folder;
-    out->zip = pc_arena_printf(arena, "%s.zip", folder);
-    if (pc_arena_check(arena, err) < 0 || copy_file(zip, out->zip, err) < 0)
-        return -1;
-    return pc_unpack(&out->unpacked, arena, zip, folder, err);
 }

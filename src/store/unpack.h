@@ -11,20 +11,10 @@ struct pc_unpacked {
 
 /*
  * Unpacks every regular entry under its base name, with a suffix if that is taken. `folder`
- * appears whole or not at all, and replaces an earlier one. A damaged zip is PC_EINPUT; a failed
+ * appears whole or not at all. A damaged zip is PC_EINPUT; a failed
  * write is PC_EIO, with errno set.
  */
 int pc_unpack(struct pc_unpacked *out, struct pc_arena *arena, const char *zip, const char *folder,
               struct pc_error *err);
-
-struct pc_archive_copy {
-    const char *zip, *folder;
-    struct pc_unpacked unpacked;
-};
-
-/* Copies a zip to "<folder>.zip" and unpacks it into `folder`. Each replaces an earlier one whole.
- */
-int pc_archive_copy(struct pc_archive_copy *out, struct pc_arena *arena, const char *zip,
-                    const char *folder, struct pc_error *err);
 
 #endif

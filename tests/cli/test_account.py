@@ -77,6 +77,17 @@ class ConfigTest(HostedTest):
         self.assertEqual(self.id_in_use(), NEW_ID)
         self.assertEqual(real.read_text(), f"{others}cli_id: {NEW_ID}\n")
 
+    def test_no_finished_login_is_lost(self):
+        self.config.write_text(f"cli_id: {CLI_ID}\n")
+        self.popcorn("reregister", "github")
+        self.service.script("GET /auth/init", wire.json_reply({"state": "second-attempt"}))
+        self.popcorn("reregister", "github")
+        self.service.ids = {NEW_ID}
+        self.service.script("GET /user/submissions", wire.Reply(502))
+        self.popcorn("reregister", "github", status=6)
+        self.service.script("GET /user/submissions", None)
+        self.assertEqual(self.id_in_use(), NEW_ID)
+
     def test_other_keys_survive_in_any_layout(self):
         self.config.write_text("{theme: dark, sizes: [1, 2]}")
         self.popcorn("register", "github")

@@ -28,6 +28,7 @@ class BrevTest(HostedTest):
     def test_leaves_the_run_and_the_kept_copies_and_json(self):
         self.succeed([(f"{name}.zip", f"files/{index}") for index, name in enumerate(NAMES)],
                      before=[{"status": "queued", "queue_position": 4}])
+        self.write(f"{NAMES[0]}.zip", make_zip({"stale.txt": "from an earlier run"}))
         self.write(f"{NAMES[0]}/stale.txt", "from an earlier run")
         done = self.popcorn(*BREV, "--gpu", "B200", "--mode", "profile", "-o", "job.json")
         job, run = json.loads(done.stdout), self.only_run()
@@ -51,6 +52,22 @@ class BrevTest(HostedTest):
         self.assertEqual({sent.headers["X-Popcorn-Cli-Id"]
                           for sent in self.brev.requests}, {CLI_ID})
         self.assertEqual(self.service.requests, [])
+
+    def test_the_users_own_files_in_a_copy_are_left_alone(self):
+        notes = self.write(f"{NAMES[0]}/notes.md", "mine")
+        old = self.write(f"{NAMES[0]}/ncu-details.txt", "old")
+        self.popcorn(*BREV)
+        self.assertEqual((notes.read_text(), old.read_text() == "old"), ("mine", False))
+
+    def test_a_name_without_an_index_means_the_shape_that_was_asked_for(self):
+        self.succeed([("ncu-profile.zip", "/files/0")])
+        self.popcorn(*BREV, "--benchmark-index", "3")
+        (shape,) = self.manifest()["benchmarks"]
+        self.assertEqual((shape["index"], shape["spec"]), (3, None))
+
+    def test_no_room_for_downloads_spends_no_job(self):
+        self.popcorn(*BREV, env={"TMPDIR": self.scratch / "missing"}, status=9)
+        self.assertEqual(self.brev.requests, [])
 
     def test_the_gpu_name_chooses_brev(self):
         document = self.popcorn_json("submission.py", "--leaderboard=qr_v2", "--gpu=b200_brev",

@@ -9,13 +9,14 @@ import signal
 import struct
 import subprocess
 import sys
+import termios
 import time
 import unittest
 import zipfile
 
 from harness import BINARY, SANITIZED
-from hosted import (PROFILE, PROFILE_ROUTE, HostedTest, Terminal, make_zip, recordings, wait_until,
-                    wire)
+from hosted import (CLI_ID, PROFILE, PROFILE_ROUTE, HostedTest, Terminal, make_zip, recordings,
+                    wait_until, wire)
 
 
 def capture(seed, size=20_000):
@@ -135,6 +136,16 @@ class SignalTest(FeedTest):
         self.interrupt(signal.SIGKILL)
         self.assert_kept(6, "running")
 
+    def test_two_signals_in_a_row_as_timeout_sends_them(self):
+        self.feed(share=0.5)
+        process = self.start(*PROFILE)
+        self.wait_for_shapes(6)
+        for _ in range(3):
+            process.terminate()
+            time.sleep(0.001)
+        self.finish(process, -signal.SIGTERM)
+        self.assert_kept(6, "partial")
+
     def test_kills_at_seeded_moments(self):
         chance, landed = random.Random(9), 0
         for _ in range(50):
@@ -176,7 +187,7 @@ class LocalFaultTest(FeedTest):
         self.finish(process, 9)
         self.assert_kept(13, "complete")
 
-    def test_a_reader_that_is_stuck_does_not_hold_the_transfer_up(self):
+    def test_a_reader_that_is_stuck_holds_up_neither_the_run_nor_a_signal(self):
         reading, writing = os.pipe()
         os.set_blocking(writing, False)
         with self.assertRaises(BlockingIOError):
@@ -184,12 +195,24 @@ class LocalFaultTest(FeedTest):
                 os.write(writing, bytes(4096))
         os.set_blocking(writing, True)
         self.feed()
-        process = self.start(*PROFILE, stdout=writing)
+        process = self.start(*PROFILE, stdout=writing, stderr=writing)
+        wait_until(lambda: self.runs() and self.manifest()["status"] == "complete")
+        process.terminate()
+        self.finish(process, -signal.SIGTERM)
+        os.close(reading)
         os.close(writing)
+        self.assert_kept(13, "complete")
+
+    def test_a_terminal_after_ctrl_s(self):
+        reply, terminal = self.feed(stall_at=len(recordings.HEARTBEAT)), Terminal(self)
+        process = self.start(*PROFILE, stdout=terminal.fd, stderr=terminal.fd)
+        terminal.expect("profiling on")
+        termios.tcflow(terminal.fd, termios.TCOOFF)
+        time.sleep(0.3)
+        reply.resume.set()
         self.wait_for_shapes(13)
-        with open(reading, "rb") as pipe:
-            self.assertIn(b"Manifest:", pipe.read())
-        self.finish(process)
+        termios.tcflow(terminal.fd, termios.TCOON)
+        self.assertIn("Manifest:", terminal.text_after(process))
 
     def test_the_folder_is_cleaned_away_during_the_wait(self):
         reply = self.feed(stall_at=len(recordings.HEARTBEAT))
@@ -328,7 +351,7 @@ class UnreadableReplyTest(FeedTest):
 
     def test_a_page_is_kept(self):
         page = b"<html>\n<body>Down for maintenance</body>\n</html>\n"
-        self.assertEqual(self.play(page), page)
+        self.assertEqual(self.play(page.replace(b"Down", b"Down" + CLI_ID.encode())), page)
 
     def test_nesting_past_the_limit(self):
         self.assertIn(b"[" * 1000, self.play(b'data: {"a": ' + b"[" * 1000 + b"\n\n"))

@@ -47,6 +47,12 @@ class PollingTest(JobTest):
         self.assertEqual(document["submission_id"], 1)
         self.assertIn("popcorn wait 1", document["error"]["hint"])
 
+    def test_the_timeout_does_not_cut_a_reply_that_is_arriving(self):
+        slow = reply("submit-test-pass-2-done")
+        slow.chunk, slow.rate = 50, slow.size / 2.5
+        self.service.script(POLL, slow)
+        self.popcorn("wait", "1", "--timeout", "2")
+
     def test_done_before_the_final_status_is_not_the_end(self):
         early = {**detail("submit-test-pass-2-done"), "job": {"status": "running"}}
         self.service.script(POLL, wire.json_reply(early), reply("submit-job-hacked-2-done"))
@@ -90,6 +96,15 @@ class QuotaTest(JobTest):
         self.service.script(PROFILE_ROUTE, limited, recordings.shapes_feed([make_zip({"a": "b"})]))
         self.popcorn(*PROFILE, "--wait-for-quota")
         self.assertEqual((len(self.posts()), self.statuses()), (4, ["ok"]))
+
+    def test_closing_the_terminal_ends_the_wait(self):
+        self.service.script(PROFILE_ROUTE, reply("profile-rate-limit"))
+        process = self.start(*PROFILE, "--wait-for-quota",
+                             preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
+        wait_until(lambda: b"waiting for quota" in process.stderr.readline())
+        wait_until(lambda: process.send_signal(signal.SIGHUP) or process.poll() is not None)
+        self.finish(process, -signal.SIGHUP)
+        self.assertEqual((len(self.posts()), self.runs()), (1, []))
 
     def test_a_second_limit_is_final(self):
         self.service.script(POST, wire.json_reply({"detail": LIMIT}, 429))
