@@ -13,7 +13,7 @@ import time
 import unittest
 
 from harness import DATA
-from hosted import EXAMPLE, HostedTest, Replay, Terminal, recordings
+from hosted import EXAMPLE, HostedTest, Replay, Terminal, recordings, wire
 from local_harness import LocalTest
 
 FAILURE_WORDS = re.compile("failed|rejected|mismatch|timeout|invalid|exceeded|rate limit|429", re.I)
@@ -112,6 +112,22 @@ class Recording(HistoryTest):
                                "--ncu-kernel-name", "transpose_kernel")
         self.assertNotIn("vs @", narrowed.stdout)
         self.assertEqual(self.listed()[0]["benchmarks"][0]["limits"], "only transpose_kernel")
+
+    def test_brev_profiles_are_a_series_of_their_own(self):
+        brev = self.serve(wire.Server())
+        artifact = {"name": "profile.2-rows-8192-cols-8192-seed-13.zip", "url": "/file"}
+        job = {"job_id": "j", "status": "succeeded", "artifacts": [artifact]}
+        capture = recordings.zips_of(recordings.result("transpose-tiled-profile"))[2]
+        brev.script("POST /profile", wire.json_reply({"job_id": "j"}, 202))
+        brev.script("GET /file", wire.Reply(200, capture))
+        brev.script("GET /jobs/j", wire.json_reply(job))
+        self.env["POPCORN_BREV_PROFILER_URL"] = brev.url
+        self.submit("naive.py", "profile")
+        first, second = (self.submit("tiled.py", "profile", "--profile-brev") for _ in range(2))
+        self.assertNotIn("vs @", first.stderr)
+        self.assertIn("vs @2: about the same", second.stderr)
+        self.assertEqual([run["backend"] for run in self.listed()], ["brev", "brev", "hosted"])
+        self.assertIn("different_service", self.popcorn("diff", "@1", "@last").stdout)
 
     def test_a_person_is_told_how_a_benchmark_compares(self):
         self.submit("naive.py")
