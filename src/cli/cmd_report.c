@@ -1,15 +1,15 @@
 #include <stdint.h>
-#include <sys/stat.h>
 
 #include "base/outfile.h"
 #include "base/text.h"
+#include "cli/destination.h"
 #include "cli/diagnose.h"
 #include "cli/reading.h"
 #include "render/report.h"
 
 struct report_args {
     struct pc_reading_args reading;
-    const char *format, *output;
+    struct pc_destination destination;
     struct pc_given_integer top;
 };
 
@@ -17,18 +17,9 @@ static const struct pc_option options[] = {
     {.kind = PC_OPT_GROUP,
      .offset = offsetof(struct report_args, reading),
      .group = pc_reading_options},
-    {.name = "format",
-     .kind = PC_OPT_TEXT,
-     .offset = offsetof(struct report_args, format),
-     .placeholder = "FORMAT",
-     .help = "how to print it",
-     .choices = (const char *const[]){"text", "json", "markdown", "kv", "html", NULL}},
-    {.name = "output",
-     .letter = 'o',
-     .kind = PC_OPT_OUTPUT,
-     .offset = offsetof(struct report_args, output),
-     .placeholder = "FILE",
-     .help = "write to FILE; .html, .md or .json sets the format"},
+    {.kind = PC_OPT_GROUP,
+     .offset = offsetof(struct report_args, destination),
+     .group = pc_destination_options},
     {.name = "top",
      .kind = PC_OPT_INTEGER,
      .offset = offsetof(struct report_args, top),
@@ -37,17 +28,6 @@ static const struct pc_option options[] = {
      .help = "explain the N heaviest kernels (default: up to 5, with 90% of the time)"},
     {0},
 };
-
-static const char *format_of_name(const char *path)
-{
-    static const char *const endings[][2] = {
-        {".html", "html"}, {".htm", "html"}, {".md", "markdown"}, {".json", "json"}};
-
-    for (size_t i = 0; i < PC_COUNT(endings); i++)
-        if (pc_ends_with(path, endings[i][0]))
-            return endings[i][1];
-    return "text";
-}
 
 static int diagnose(struct pc_diagnosis *diagnosis, const char *path,
                     const struct report_args *args, struct pc_error *err)
@@ -91,44 +71,34 @@ static int save(const struct pc_diagnosis *diagnosis, const char *format,
 {
     struct pc_outfile file;
 
-    if (pc_outfile_open(&file, args->output, PC_OUTFILE_TYPED, err) < 0)
+    if (pc_outfile_open(&file, args->destination.path, PC_OUTFILE_TYPED, err) < 0)
         return -1;
     render(&(struct pc_term){.stream = file.stream, .width = PC_DEFAULT_WIDTH}, diagnosis, format,
            args);
     return pc_outfile_commit(&file, err);
 }
 
-static bool is_same_file(const char *first, const char *second)
-{
-    struct stat a, b;
-
-    return first && stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
 {
     const struct report_args *args = parsed;
-    const char *path = cli->operands.count > 0 ? cli->operands.items[0] : NULL, *format;
-    bool to_file = args->output && !pc_equal(args->output, "-");
+    const char *path = cli->operands.count > 0 ? cli->operands.items[0] : NULL;
     struct pc_diagnosis diagnosis = {0};
+    struct pc_destination to;
 
-    if (pc_cli_format(cli, &format, args->format, err) < 0)
+    if (pc_destination_choose(&to, cli, &args->destination, err) < 0)
         return -1;
-    if (to_file && is_same_file(path, args->output))
-        return pc_fail(err, PC_EUSAGE, "--output '%s' would replace the capture", args->output);
-    if (to_file && !args->format && !cli->json)
-        format = format_of_name(args->output);
+
+    const char *format = to.format;
     if (args->top.given && (pc_equal(format, "json") || pc_equal(format, "kv")))
         return pc_fail(err, PC_EUSAGE, "--top does not apply to the %s format", format);
     diagnosis.with_detail = args->reading.kernels.count > 0 || pc_equal(format, "html");
 
     int result = diagnose(&diagnosis, path, args, err);
-    if (result == 0 && to_file)
+    if (result == 0 && to.path)
         result = save(&diagnosis, format, args, err);
     if (result == 0 && cli->json)
         pc_report_json(pc_cli_json(cli), &diagnosis);
-    else if (result == 0 && !to_file)
+    else if (result == 0 && !to.path)
         render(&cli->out, &diagnosis, format, args);
     pc_diagnosis_release(&diagnosis);
     return result;

@@ -46,13 +46,17 @@ int pc_deliver_outcome(struct pc_cli *cli, const struct pc_outcome *outcome,
     struct pc_result result = {write_rows, write_json, outcome,
                                outcome->passed ? NULL : &outcome->failure};
 
+    /* A script may merge the two outputs, and then no note must follow the JSON. */
+    if (!cli->diag.is_terminal)
+        pc_record_outcome(cli, outcome, delivery);
     if (cli->json) {
         write_json(pc_cli_json(cli), outcome);
     } else {
         print_rows(cli, outcome);
         pc_render_failed_output(&cli->diag, &outcome->failed);
     }
-    pc_record_outcome(cli, outcome, delivery);
+    if (cli->diag.is_terminal)
+        pc_record_outcome(cli, outcome, delivery);
     if (delivery->output && pc_result_save(cli, &result, delivery->output, err) < 0)
         return -1;
     if (outcome->passed)

@@ -12,7 +12,7 @@ struct pc_destination {
 /* For a PC_OPT_GROUP row. */
 extern const struct pc_option pc_destination_options[];
 
-/* A file's ending chooses the format where nothing else does. Fails if the file is an operand. */
+/* A file's ending chooses the format where nothing else does. */
 int pc_destination_choose(struct pc_destination *out, struct pc_cli *cli,
                           const struct pc_destination *asked, struct pc_error *err);
 

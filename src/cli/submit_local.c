@@ -252,6 +252,7 @@ static int fill(void *context, struct pc_run *run, struct pc_observer *observer,
 static int profile(struct submission *local, struct pc_error *err)
 {
     const struct pc_wait_args *wait = &local->args->wait;
+    char task_dir[PC_PATH_MAX];
     struct pc_profile_job job = {
         .request = &local->recorded,
         .backend = "local",
@@ -267,6 +268,12 @@ static int profile(struct submission *local, struct pc_error *err)
 
     local->recorded = local->request;
     local->recorded.gpu = NULL;
+    local->recorded.target = local->args->own.target.on;
+    if (local->args->own.task) {
+        if (pc_path_absolute(task_dir, local->args->own.task, err) < 0)
+            return -1;
+        local->recorded.task_dir = pc_arena_copy(&local->cli->arena, task_dir);
+    }
     if (pc_profile(local->cli, &job, err) == 0)
         return 0;
     return local->args->own.flops && err->status == PC_EPROFILER ? fall_back(local, err) : -1;

@@ -6,8 +6,8 @@
 
 #include "base/clock.h"
 #include "hosted/refusal.h"
+#include "job/address.h"
 
-#define HOSTED_URL "https://site--bot--dxfjds728w5v.code.run"
 #define FIRST_BACKOFF_S 0.25
 #define SHORTEST_PAUSE_S 1.0
 /* With the request itself, the end of a job is still noticed within five seconds. */
@@ -42,7 +42,7 @@ int pc_service_open_hosted(struct pc_service *service, struct pc_error *err)
 {
     const char *url = pc_env("POPCORN_API_URL");
 
-    return pc_service_open(service, url ? url : HOSTED_URL, "POPCORN_API_URL", err);
+    return pc_service_open(service, url ? url : PC_HOSTED_URL, "POPCORN_API_URL", err);
 }
 
 static int use_secret(struct pc_service *service, const char *header, const char *secret,

@@ -23,6 +23,7 @@ struct pc_request {
     const char *leaderboard, *gpu;          /* NULL where they are not known */
     enum pc_mode mode;
     struct pc_capture_options capture;
+    const char *task_dir, *target; /* --task, made absolute, and --on; each may be NULL */
 };
 
 bool pc_mode_parse(const char *name, enum pc_mode *mode);

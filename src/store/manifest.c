@@ -60,6 +60,10 @@ static void write_all_keys(struct pc_jsonw *w, const struct pc_run *run)
     pc_jsonw_text(w, "created", run->created.text);
     pc_jsonw_text(w, "client", "popcorn " POPCORN_VERSION);
     pc_jsonw_text(w, "backend", run->plan.backend);
+    if (run->plan.request->task_dir)
+        pc_jsonw_text(w, "task_dir", run->plan.request->task_dir);
+    if (run->plan.request->target)
+        pc_jsonw_text(w, "target", run->plan.request->target);
     write_kept_keys(w, run);
     if (submission) {
         pc_jsonw_object(w, "submission");
