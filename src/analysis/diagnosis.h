@@ -123,7 +123,7 @@ struct pc_shape_diagnosis {
 /* Where captures came from, for the commands that warnings suggest. */
 struct pc_origin {
     const char *path; /* as typed */
-    const char *leaderboard, *gpu, *backend, *submission;
+    const char *leaderboard, *gpu, *backend, *submission, *task_dir, *target;
     const char *ncu_kernel_name, *ncu_kernel_name_base;
 };
 

@@ -36,10 +36,12 @@ static const char *submit_command(const struct scene *scene, const char *mode)
     const char *file = origin->submission ? origin->submission : "submission.py";
     bool local = pc_equal(origin->backend, "local");
 
-    return pc_arena_printf(scene->arena, "popcorn submit %s%s%s%s%s %s", *file == '-' ? "./" : "",
-                           pc_shell_quoted(scene->arena, file), local ? " --local" : "",
-                           option(scene, "--leaderboard", origin->leaderboard),
-                           option(scene, "--gpu", local ? NULL : origin->gpu), mode);
+    return pc_arena_printf(
+        scene->arena, "popcorn submit %s%s%s%s%s %s", *file == '-' ? "./" : "",
+        pc_shell_quoted(scene->arena, file), local ? " --local" : "",
+        origin->task_dir ? option(scene, "--task", origin->task_dir)
+                         : option(scene, "--leaderboard", origin->leaderboard),
+        local ? option(scene, "--on", origin->target) : option(scene, "--gpu", origin->gpu), mode);
 }
 
 /* A file from the service may have lost its manifest, but still has the evaluator's range. */

@@ -10,6 +10,8 @@ static struct pc_origin origin_of(const struct pc_input *input, struct pc_arena 
         .gpu = pc_arena_copy(arena, input->gpu),
         .backend = pc_arena_copy(arena, input->backend),
         .submission = pc_arena_copy(arena, input->submission_name),
+        .task_dir = pc_arena_copy(arena, input->task_dir),
+        .target = pc_arena_copy(arena, input->target),
         .ncu_kernel_name = pc_arena_copy(arena, input->ncu_kernel_name),
         .ncu_kernel_name_base = pc_arena_copy(arena, input->ncu_kernel_name_base),
     };

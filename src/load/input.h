@@ -23,6 +23,7 @@ struct pc_input {
     const char *run_dir;    /* absolute */
     const char *run_status; /* running, complete, partial or failed */
     const char *leaderboard, *gpu, *backend, *config_sha256;
+    const char *task_dir, *target;                      /* of a local profile */
     const char *submission_name;                        /* the user's file name */
     const char *submission_path;                        /* the run's copy of that file */
     const char *ncu_kernel_name, *ncu_kernel_name_base; /* the capture's options */

@@ -132,6 +132,8 @@ static void read_run_facts(struct pc_input *input, const cJSON *manifest, const 
     input->leaderboard = text_in(input, manifest, "leaderboard");
     input->gpu = text_in(input, manifest, "gpu");
     input->backend = text_in(input, manifest, "backend");
+    input->task_dir = text_in(input, manifest, "task_dir");
+    input->target = text_in(input, manifest, "target");
     input->config_sha256 = text_in(input, metadata, "config_sha256");
     input->ncu_kernel_name = text_in(input, options, "ncu_kernel_name");
     input->ncu_kernel_name_base = text_in(input, options, "ncu_kernel_name_base");

@@ -247,6 +247,12 @@ class Profiling(LocalTest):
                 r"-- python3 eval.py profile \S+$")
         self.assertEqual(os.listdir(self.tmp), [])
 
+    def test_a_warning_suggests_the_same_task_again(self):
+        self.kernel_with("return 0")
+        self.submit("--profile", "--benchmark-index", 1)
+        [shape] = self.popcorn_json("report")["benchmarks"]
+        self.assertIn(f"--local --task {TASK} --mode test", shape["warnings"][0]["next"])
+
     def test_capture_options_are_passed_on(self):
         self.kernel_with("assert n == 400")
         self.submit("--profile", "--benchmark-index", 1, "--ncu-launch-count", 2,
