@@ -1,9 +1,7 @@
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "store/run_state.h"
-#include "store/unpack.h"
 
 enum { EVIDENCE_BYTES = 4096 };
 
@@ -12,64 +10,10 @@ bool pc_shape_is_usable(const struct pc_run_shape *shape)
     return shape->status == PC_SHAPE_OK || shape->status == PC_SHAPE_WRONG_OUTPUT;
 }
 
-static void unpack_shape(struct pc_run *run, struct pc_stored_shape *stored)
-{
-    struct pc_run_shape *shape = &stored->shape;
-    const char *folder = pc_arena_printf(&stored->arena, "%s/" PC_RESULT_FOLDER "/profile-%d",
-                                         run->directory, stored->slot);
-    struct pc_unpacked unpacked;
-    struct pc_error err;
-
-    if (pc_arena_check(&stored->arena, &err) == 0 &&
-        pc_unpack(&unpacked, &stored->arena, shape->archive, folder, &err) == 0) {
-        shape->directory = folder;
-        shape->files = unpacked.files;
-        shape->file_count = unpacked.count;
-        shape->skipped_entries = unpacked.skipped;
-        if (unpacked.count == 0 && pc_shape_is_usable(shape)) {
-            shape->status = PC_SHAPE_EMPTY;
-            pc_error_set(&shape->cause, PC_EPROFILER, "the capture is empty: its zip has no files");
-        }
-    } else if (err.status == PC_EIO) {
-        run->disk_full |= pc_is_disk_full(errno);
-        pc_run_note_disk_fault(run, &err);
-    } else {
-        shape->status = PC_SHAPE_DAMAGED;
-        pc_error_set(&shape->cause, PC_ESERVICE, "%s; it is kept as '%s'", err.message,
-                     shape->archive);
-        pc_error_set_hint(&shape->cause, "profile that shape again with --benchmark-index %d",
-                          shape->index);
-    }
-}
-
-static void land(void *context, size_t position)
-{
-    struct pc_run *run = context;
-    struct pc_stored_shape *stored = run->shapes[position];
-    struct pc_error ignored;
-
-    pthread_mutex_lock(&run->disk_lock);
-    if (stored->shape.archive && !run->disk_full)
-        unpack_shape(run, stored);
-    run->landed++;
-    /* If this fails the earlier manifest is still true, and the last one has room held for it. */
-    pc_manifest_write(run, &ignored);
-    stored->as_landed = stored->shape;
-    pthread_mutex_unlock(&run->disk_lock);
-    pc_worker_offer(&run->announcer);
-}
-
-static void announce(void *context, size_t position)
-{
-    struct pc_run *run = context;
-
-    if (run->plan.on_shape)
-        run->plan.on_shape(run->plan.context, &run->shapes[position]->as_landed);
-}
-
 void pc_run_come_to_rest(struct pc_run *run)
 {
-    pc_worker_finish(&run->unpacker);
+    for (size_t i = 0; i < PC_LANES; i++)
+        pc_worker_finish(&run->lanes[i].worker);
     pc_outfile_discard(&run->archive.file);
     pc_outfile_discard(&run->raw.file);
     pc_run_release_reserve(run);
@@ -82,10 +26,12 @@ int pc_run_create(struct pc_run **out, const struct pc_run_plan *plan, struct pc
     *out = NULL;
     if (!run)
         return pc_fail_memory(err);
-    *run = (struct pc_run){
-        .plan = *plan, .disk_lock = PTHREAD_MUTEX_INITIALIZER, .status = "running", .reserve = -1};
-    if (pc_worker_start(&run->announcer, announce, run, err) < 0 ||
-        pc_worker_start(&run->unpacker, land, run, err) < 0 || pc_run_lay_out(run, err) < 0) {
+    *run = (struct pc_run){.plan = *plan,
+                           .unpacking = PTHREAD_RWLOCK_INITIALIZER,
+                           .disk_lock = PTHREAD_MUTEX_INITIALIZER,
+                           .status = "running",
+                           .reserve = -1};
+    if (pc_run_start_workers(run, err) < 0 || pc_run_lay_out(run, err) < 0) {
         pc_run_free(run);
         return -1;
     }
@@ -183,8 +129,7 @@ int pc_run_add_shape(struct pc_run *run, const struct pc_shape_report *report, s
     }
 
     int result = pc_arena_check(&stored->arena, err);
-    run->shapes[run->shape_count++] = stored;
-    pc_worker_offer(&run->unpacker);
+    pc_run_hand_on(run, stored);
     return result;
 }
 

@@ -149,8 +149,7 @@ bool pc_run_give_way(struct pc_run *run)
     struct pc_error ignored;
     size_t count = 0;
 
-    run->disk_full = true;
-    for (size_t i = 0; i < run->landed; i++) {
+    for (size_t i = 0; i < run->shape_count; i++) {
         struct pc_run_shape *shape = &run->shapes[i]->shape;
 
         if (shape->directory)

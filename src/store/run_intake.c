@@ -10,12 +10,18 @@ static bool make_room(struct pc_run *run, const struct pc_error *fault)
 {
     if (!pc_is_disk_full(errno))
         return false;
+
+    bool is_first = !run->has_made_room;
+    run->has_made_room = run->disk_full = true;
+    pthread_rwlock_wrlock(&run->unpacking);
     pthread_mutex_lock(&run->disk_lock);
     pc_run_note_disk_fault(run, fault);
 
     bool freed = pc_run_give_way(run);
     pthread_mutex_unlock(&run->disk_lock);
-    return freed;
+    pthread_rwlock_unlock(&run->unpacking);
+    /* A lane that met the full disk first has taken its half-written files away as well. */
+    return freed || is_first;
 }
 
 /* The folder is made again, in case it was cleaned away during the minutes that a job takes. */

@@ -3,6 +3,7 @@
 #define PC_STORE_RUN_STATE_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "base/arena.h"
 #include "base/clock.h"
@@ -12,7 +13,8 @@
 
 #define PC_RESULT_FOLDER "result-0"
 
-enum { PC_MOST_SHAPES = 1000 };
+/* Unpacking a shape takes about twice as long as receiving or analysing it. */
+enum { PC_MOST_SHAPES = 1000, PC_LANES = 2 };
 
 struct pc_stored_shape {
     struct pc_run_shape shape;
@@ -28,6 +30,11 @@ struct pc_intake {
     struct pc_error fault;
 };
 
+struct pc_lane {
+    struct pc_run *run;
+    struct pc_worker worker;
+};
+
 struct pc_run {
     /* Fixed once the run is created. */
     struct pc_run_plan plan;
@@ -37,34 +44,42 @@ struct pc_run {
 
     /* The backend's thread only. */
     struct pc_intake archive, raw;
-    bool accepted, removed;
+    bool accepted, removed, has_made_room;
     size_t shape_count;
 
-    /* Each shape passes from the backend's thread to the unpacker, and then to the announcer. */
+    /* Each shape passes from the backend's thread to a lane, and then to the announcer. */
     struct pc_stored_shape *shapes[PC_MOST_SHAPES];
-    struct pc_worker unpacker, announcer;
+    struct pc_lane lanes[PC_LANES];
+    struct pc_worker announcer;
+    pthread_rwlock_t unpacking; /* shared by the lanes; taken alone to remove unpacked files */
+    atomic_bool disk_full;
 
-    /* Guarded by `disk_lock`, as are the shapes' contents and everything derived on the disk. */
+    /* Guarded by `disk_lock`, as are the manifest and the shapes that have landed. */
     pthread_mutex_t disk_lock;
-    size_t landed; /* the shapes that the unpacker has been through */
+    bool is_through[PC_MOST_SHAPES]; /* its lane has finished with it */
+    size_t landed;                   /* the leading shapes that are through */
     const char *status;
     cJSON *system, *metadata;
     struct pc_error failure;    /* the backend's */
     struct pc_error disk_fault; /* the first */
-    bool disk_full;
-    int reserve; /* a nameless file that holds room for the manifest, or -1 */
+    int reserve;                /* a nameless file that holds room for the manifest, or -1 */
 };
 
 bool pc_shape_is_usable(const struct pc_run_shape *shape);
-/* Waits for the unpacker, and drops unfinished files. */
+/* Waits for the lanes, and drops unfinished files. */
 void pc_run_come_to_rest(struct pc_run *run);
+
+/* run_workers.c */
+int pc_run_start_workers(struct pc_run *run, struct pc_error *err);
+void pc_run_hand_on(struct pc_run *run, struct pc_stored_shape *stored);
 
 /* run_disk.c. The caller holds `disk_lock`, or no worker is running. */
 int pc_run_lay_out(struct pc_run *run, struct pc_error *err);
 int pc_run_remove(struct pc_run *run, struct pc_error *err);
 void pc_run_release_reserve(struct pc_run *run);
 void pc_run_note_disk_fault(struct pc_run *run, const struct pc_error *fault);
-/* Removes the unpacked files to make room for zips, and says whether there were any. */
+/* Removes the unpacked files to make room for zips, and says whether there were any. Needs
+ * `unpacking` too. */
 bool pc_run_give_way(struct pc_run *run);
 
 /* run_intake.c: syncs the next shape's zip, names it, and fills in the shape's `archive`. */
