@@ -239,11 +239,11 @@ void pc_metric_query_describe_missing(const struct pc_metric_query *query, bool 
         if (is_missing(query, i))
             pc_buf_printf(out, "%s%s", named++ ? ", " : ": ", query->sets.names[i]);
     for (size_t i = 0; i < query->sets.count; i++) {
-        const char *advice = pc_metric_stand_in(query->sets.names[i]);
+        const struct pc_stand_in *stand_in = pc_metric_stand_in(query->sets.names[i]);
 
-        if (advice && is_missing(query, i))
+        if (stand_in && is_missing(query, i))
             pc_buf_printf(out, "%s%s", replaceable++ ? ", nor " : ". Current GPUs have no ",
-                          advice);
+                          stand_in->words);
     }
     if (replaceable < count && !query->saw_report)
         pc_buf_add_text(out, ". An .ncu-rep taken with --set full has more");

@@ -89,11 +89,17 @@ int pc_metric_sets_add(struct pc_metric_list *list, const char *text, struct pc_
     }
 }
 
-const char *pc_metric_stand_in(const char *name)
+const struct pc_stand_in *pc_metric_stand_in(const char *name)
 {
-    if (strcmp(name, "sm__inst_executed_pipe_fp32" ACTIVE) == 0)
-        return "pipe_fp32 (the nearest is pipe_fma)";
-    if (strcmp(name, STALL_PCT("memory_dependency")) == 0)
-        return "memory_dependency stall (the nearest is long_scoreboard)";
+    static const struct pc_stand_in stand_ins[] = {
+        {"sm__inst_executed_pipe_fp32" ACTIVE, "sm__inst_executed_pipe_fma" ACTIVE,
+         "pipe_fp32 (the nearest is pipe_fma)"},
+        {STALL_PCT("memory_dependency"), STALL_PCT("long_scoreboard"),
+         "memory_dependency stall (the nearest is long_scoreboard)"},
+    };
+
+    for (size_t i = 0; i < PC_COUNT(stand_ins); i++)
+        if (strcmp(name, stand_ins[i].absent) == 0)
+            return &stand_ins[i];
     return NULL;
 }

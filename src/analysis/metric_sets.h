@@ -17,7 +17,13 @@ struct pc_metric_list {
 
 /* Adds the sets that a comma-separated text names. A misspelt one is PC_EUSAGE. */
 int pc_metric_sets_add(struct pc_metric_list *list, const char *text, struct pc_error *err);
-/* For a set's metric that current GPUs do not have, words that name the closest; else NULL. */
-const char *pc_metric_stand_in(const char *name);
+
+struct pc_stand_in {
+    const char *absent, *nearest; /* ncu's names */
+    const char *words;            /* both, in short */
+};
+
+/* For a set's metric that current GPUs do not have; else NULL. */
+const struct pc_stand_in *pc_metric_stand_in(const char *name);
 
 #endif

@@ -115,11 +115,11 @@ static int list_metrics(const char **out, struct pc_cli *cli, const struct pc_st
         if (pc_metric_sets_add(&list, sets->items[i], err) < 0)
             return -1;
     for (size_t i = 0; i < list.count; i++) {
-        const char *stand_in = pc_metric_stand_in(list.names[i]);
+        const struct pc_stand_in *stand_in = pc_metric_stand_in(list.names[i]);
 
         pc_buf_printf(&text, "%s%s", i ? "," : "", list.names[i]);
         if (stand_in)
-            pc_buf_printf(&text, ",%s", stand_in);
+            pc_buf_printf(&text, ",%s", stand_in->nearest);
     }
     return keep(out, cli, &text, "the list of metrics", err);
 }

@@ -24,6 +24,11 @@ static const struct {
     {"==ERROR== LaunchFailed",
      "ncu could not replay a launch (LaunchFailed), so it was not measured",
      "run --mode test to see whether the kernel works without the profiler"},
+    {"==ERROR== Failed to find metric",
+     "this GPU or this ncu lacks a metric that was asked for; this is not the kernel's fault",
+     "leave --set out, to collect what there is"},
+    {"==ERROR== Failed to profile", "ncu could not profile a launch, and stopped the program",
+     "check that the kernel works without the profiler, and stop any other profiler"},
 };
 
 const char *pc_shape_status_name(enum pc_shape_status status)

@@ -56,9 +56,9 @@ build() {
     local directory=$1 log
     shift
     echo "Building in $directory" >&2
-    log=$(cmake -S "$root" -B "$directory" "$@" 2>&1 &&
-        cmake --build "$directory" --parallel "$(getconf _NPROCESSORS_ONLN)" 2>&1) || {
-        echo "$log" >&2
+    cmake -S "$root" -B "$directory" "$@" >/dev/null
+    log=$(cmake --build "$directory" --parallel "$(getconf _NPROCESSORS_ONLN)" 2>&1) || {
+        grep -v '^\[' <<<"$log" >&2
         return 1
     }
 }

@@ -12,7 +12,8 @@ static bool make_room(struct pc_run *run, const struct pc_error *fault)
         return false;
 
     bool is_first = !run->has_made_room;
-    run->has_made_room = run->disk_full = true;
+    run->has_made_room = true;
+    run->disk_full = true;
     pthread_rwlock_wrlock(&run->unpacking);
     pthread_mutex_lock(&run->disk_lock);
     pc_run_note_disk_fault(run, fault);

@@ -243,6 +243,8 @@ class OutcomeTest(HostedTest):
         for sign, said in (("==ERROR== ERR_NVGPUCTRPERM - no permission", "denies"),
                            ("==ERROR== Failed to initialize: LibraryNotLoaded", "disagree"),
                            ("==ERROR== Cuda driver is not compatible with Nsight", "driver"),
+                           ("==ERROR== Failed to find metric regex:^x", "lacks a metric"),
+                           ('==ERROR== Failed to profile "k" in process 5', "could not profile"),
                            ("==ERROR== LaunchFailed", "not measured")):
             result = recordings.result("transpose-crash-profile")
             result["runs"]["profile.1"]["run"].update(stdout=sign, stderr="")

@@ -32,6 +32,12 @@ class Run(LocalTest):
         self.assertEqual((len(metrics), metrics[0], metrics[-1]),
                          (6, "gpu__time_duration.sum", "dram__bytes.sum"))
 
+    def test_a_metric_that_current_gpus_lack_brings_its_nearest(self):
+        self.popcorn("run", "--set", "core", "true")
+        asked = self.ncu_option("--metrics")
+        self.assertRegex(asked, r"^[a-z0-9_.,]+$")
+        self.assertIn("sm__inst_executed_pipe_fma.avg", asked)
+
     def test_arguments_arrive_unchanged(self):
         self.assert_arguments_arrive()
 
