@@ -28,7 +28,16 @@ keep_details() {
     done
 }
 
+gates=()
+while read -r rule; do
+    [ -z "$rule" ] || gates+=(--fail-if "$rule")
+done <<<"${GATES:-duration>+5%}"
+
 # Before the profile, which uses up quota.
+if [ ${#gates[@]} = 0 ]; then
+    echo "$0: GATES has no rule" >&2
+    exit 2
+fi
 if [ "${UPDATE_BASELINE:-}" != 1 ] && [ ! -f "$baseline/manifest.json" ]; then
     echo "$0: there is no baseline in '$baseline'; UPDATE_BASELINE=1 makes one" >&2
     exit 2
@@ -45,11 +54,6 @@ if [ "${UPDATE_BASELINE:-}" = 1 ]; then
     echo "The baseline is in '$baseline'."
     exit 0
 fi
-
-gates=()
-while read -r rule; do
-    [ -z "$rule" ] || gates+=(--fail-if "$rule")
-done <<<"${GATES:-duration>+5%}"
 
 status=0
 "$popcorn" diff "$baseline" "$out/details" "${gates[@]}" -o "$out/summary.md" || status=$?

@@ -51,6 +51,7 @@ static void measure(struct pc_measured *side, const struct pc_capture *capture,
     side->timing = capture->tool == PC_TOOL_NCU ? PC_TIMED_BY_NCU : PC_TIMED_BY_TRACE;
     side->capped = has_warning(diagnosis, "launch_cap_reached");
     side->truncated = has_warning(diagnosis, "truncated_capture");
+    side->profiler_failed = has_warning(diagnosis, "profiler_error");
     side->launch_cap = capture->launch_cap;
     if (capture->launch_count > 0)
         side->compute_capability = capture->launches[0].compute_capability;
@@ -88,6 +89,12 @@ static int compare_transfers(struct pc_shape_change *shape, struct pc_arena *are
     return 0;
 }
 
+/* Otherwise a kernel that is not in the capture may still be part of the shape. */
+static bool shows_all_its_work(const struct pc_measured *side)
+{
+    return !side->capped && !side->truncated && !side->wrong_output && !side->profiler_failed;
+}
+
 int pc_diff_compare(struct pc_diff *diff, struct pc_shape_change *shape,
                     struct pc_capture *const captures[PC_SIDES], struct pc_error *err)
 {
@@ -98,7 +105,9 @@ int pc_diff_compare(struct pc_diff *diff, struct pc_shape_change *shape,
         return 0;
     if (pc_diff_kernels(diff, shape, captures, err) < 0)
         return -1;
-    shape->is_left_out = diff->is_narrowed && shape->kernel_count == 0;
+    shape->is_left_out = diff->is_narrowed && shape->kernel_count == 0 &&
+                         shows_all_its_work(shape->sides[PC_BEFORE]) &&
+                         shows_all_its_work(shape->sides[PC_AFTER]);
     return diff->is_narrowed ? 0 : compare_transfers(shape, &diff->arena, err);
 }
 

@@ -23,7 +23,7 @@ struct pc_measured {
     const char *error; /* why there is neither a capture nor a time */
     double time_ns, err_ns;
     enum pc_timing timing;
-    bool wrong_output, capped, truncated;
+    bool wrong_output, capped, truncated, profiler_failed;
 
     /* Filled by pc_diff_compare, if there is a capture. */
     const struct pc_shape_diagnosis *diagnosis;

@@ -169,8 +169,6 @@ static struct pc_kernel_change *add_change(struct comparison *c, const struct me
         for (size_t i = 0; times && i < kernel->launch_count; i++)
             times[change->launch_counts[side]++] = kernel->launches[i]->duration_ns;
     }
-    if (after)
-        pc_gates_see_kernel(c->diff, c->shape, before ? before->kernel : NULL, after->kernel);
     return change;
 }
 
@@ -190,6 +188,7 @@ static void add_changes(struct comparison *c)
             before = gone;
             change->replaces = gone->diagnosis;
         }
+        pc_gates_see_kernel(c->diff, c->shape, before ? before->kernel : NULL, after->kernel);
         face(change, before, after, arena);
     }
     for (size_t i = 0; i < c->pairing.counts[PC_BEFORE]; i++) {

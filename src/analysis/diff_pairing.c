@@ -28,7 +28,7 @@ static const char *open_key(const struct pc_pairing *pairing, enum pc_side side,
     return pairing->partners[side][position] == PC_UNPAIRED ? pairing->keys[side][position] : NULL;
 }
 
-/* The items before that have one key. */
+/* BEFORE's unpaired items that share a key. */
 struct queue {
     const struct queue *next;
     size_t position;

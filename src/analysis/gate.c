@@ -13,7 +13,7 @@ struct hearing {
     const struct pc_shape_change *shape;
 };
 
-/* Worth false, for a caller that was asked whether something can be judged. */
+/* Records the first reason why the gate cannot be judged, and returns false. */
 PC_PRINTF(2, 3)
 static bool object(const struct hearing *hearing, const char *format, ...)
 {
@@ -70,6 +70,8 @@ static bool is_whole(const struct hearing *hearing, enum pc_side side)
         return object(hearing, "the output of %s is wrong %s", shape_name(hearing), where);
     if (measured->truncated)
         return object(hearing, "the file of %s %s is cut short", shape_name(hearing), where);
+    if (measured->profiler_failed)
+        return object(hearing, "ncu reported an error for %s %s", shape_name(hearing), where);
     if (measured->capped && !hearing->diff->is_narrowed)
         return object(hearing,
                       "%s reached its launch cap %s; narrow it with --kernel, or profile with a "
@@ -183,7 +185,8 @@ static void judge_metric(const struct hearing *hearing,
             return;
         }
     }
-    if (pc_starts_with(trip.unit, gate->unit))
+    if (pc_starts_with(trip.unit, gate->unit) &&
+        !(pc_equal(gate->unit, "byte") && pc_equal(trip.unit, "byte/s")))
         judge(hearing, trip);
     else
         object(hearing, "'%s' is not measured in %s%s", gate->name, gate->unit,

@@ -85,6 +85,9 @@ static bool add_pattern(struct pc_metric_query *query, const struct pc_capture *
         (add_exact(query, capture, pattern) ||
          add_exact(query, capture, pc_label_metric(pattern, &(struct pc_label_context){0}))))
         return true;
+    for (size_t i = 0; pc_label_candidate(pattern, i); i++)
+        if (add_exact(query, capture, pc_label_candidate(pattern, i)))
+            return true;
     for (uint32_t id = 0; id < names->count; id++)
         if (fnmatch(pattern, names->items[id].text, 0) == 0)
             matched = query->wanted[id] = true;

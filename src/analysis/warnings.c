@@ -5,8 +5,9 @@
 
 #include "base/quote.h"
 #include "base/text.h"
+#include "job/request.h"
 
-enum { SERVICE_LAUNCH_CAP = 10, ENOUGH_SAMPLES = 100, MOST_NAMED = 5 };
+enum { ENOUGH_SAMPLES = 100, MOST_NAMED = 5 };
 
 struct scene {
     struct pc_shape_diagnosis *shape;
@@ -67,7 +68,7 @@ static const char *profile_command(const struct scene *scene, long long launch_c
                    : pc_arena_printf(scene->arena,
                                      "popcorn run --launch-count %lld -- ./your-program",
                                      launch_cap);
-    if (launch_cap == 0 && scene->capture->launch_cap != SERVICE_LAUNCH_CAP)
+    if (launch_cap == 0 && scene->capture->launch_cap != PC_DEFAULT_LAUNCH_COUNT)
         launch_cap = scene->capture->launch_cap;
     if (scene->shape->index >= 0)
         pc_format(index, sizeof index, " --benchmark-index %d", scene->shape->index);
@@ -93,8 +94,8 @@ static void check_launch_cap(const struct scene *scene)
     const struct pc_capture *capture = scene->capture;
     long long cap = capture->launch_cap, launches = scene->shape->launches;
 
-    if (cap == 0 && launches == SERVICE_LAUNCH_CAP && is_submission(scene))
-        cap = SERVICE_LAUNCH_CAP;
+    if (cap == 0 && launches == PC_DEFAULT_LAUNCH_COUNT && is_submission(scene))
+        cap = PC_DEFAULT_LAUNCH_COUNT;
     if (capture->tool != PC_TOOL_NCU || cap <= 0 || launches < cap)
         return;
     warn(scene, "launch_cap_reached",
@@ -102,7 +103,8 @@ static void check_launch_cap(const struct scene *scene)
                          "The capture stopped at its cap of %lld launch%s, so later kernels, "
                          "perhaps the main one, may be missing.",
                          cap, cap == 1 ? "" : "es"),
-         profile_command(scene, 4 * (cap < SERVICE_LAUNCH_CAP ? SERVICE_LAUNCH_CAP : cap)));
+         profile_command(scene,
+                         4 * (cap < PC_DEFAULT_LAUNCH_COUNT ? PC_DEFAULT_LAUNCH_COUNT : cap)));
 }
 
 /* ncu writes NaN for every counter of a launch that failed, or that it could not replay. */

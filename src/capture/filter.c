@@ -12,7 +12,9 @@ struct pc_kernel_filter {
     size_t count;
     struct pattern {
         const char *substring; /* NULL for an expression */
+        const char *text;
         regex_t expression;
+        bool has_matched;
     } patterns[];
 };
 
@@ -20,6 +22,7 @@ static int compile(struct pattern *pattern, const char *text, struct pc_error *e
 {
     char reason[128];
 
+    pattern->text = text;
     if (!pc_starts_with(text, REGEX_PREFIX)) {
         pattern->substring = text;
         return 0;
@@ -52,26 +55,37 @@ int pc_kernel_filter_new(struct pc_kernel_filter **out, const char *const *patte
     return 0;
 }
 
-static bool matches(const struct pc_kernel_filter *filter, const char *name)
+static bool matches(struct pc_kernel_filter *filter, const char *name)
 {
+    bool any = filter->count == 0;
+
     for (size_t i = 0; i < filter->count; i++) {
-        const struct pattern *pattern = &filter->patterns[i];
+        struct pattern *pattern = &filter->patterns[i];
 
         if (pattern->substring ? strstr(name, pattern->substring) != NULL
                                : regexec(&pattern->expression, name, 0, NULL, 0) == 0)
-            return true;
+            any = pattern->has_matched = true;
     }
-    return filter->count == 0;
+    return any;
 }
 
-bool pc_kernel_filter_apply(const struct pc_kernel_filter *filter, struct pc_capture *capture)
+const char *pc_kernel_filter_unmatched(const struct pc_kernel_filter *filter)
+{
+    for (size_t i = 0; i < filter->count; i++)
+        if (!filter->patterns[i].has_matched)
+            return filter->patterns[i].text;
+    return NULL;
+}
+
+bool pc_kernel_filter_apply(struct pc_kernel_filter *filter, struct pc_capture *capture)
 {
     bool any = false;
 
     for (size_t i = 0; i < capture->kernel_count; i++) {
         struct pc_kernel *kernel = &capture->kernels[i];
 
-        kernel->selected = matches(filter, kernel->name) || matches(filter, kernel->short_name);
+        kernel->selected = matches(filter, kernel->name);
+        kernel->selected |= matches(filter, kernel->short_name);
         for (size_t j = 0; j < kernel->launch_count; j++)
             capture->launches[kernel->launches[j] - capture->launches].selected = kernel->selected;
     }

@@ -135,6 +135,23 @@ const char *pc_label_metric(const char *label, const struct pc_label_context *co
     return NULL;
 }
 
+static const char *const meanings[][3] = {
+    {"SM Busy", "sm__instruction_throughput.avg.pct_of_peak_sustained_active",
+     "sm__instruction_throughput.avg.pct_of_peak_sustained_elapsed"},
+    {"Issue Slots Busy", "sm__inst_issued.avg.pct_of_peak_sustained_active",
+     "sm__inst_issued.avg.pct_of_peak_sustained_elapsed"}};
+
+const char *pc_label_candidate(const char *label, size_t position)
+{
+    for (size_t i = 0; i < PC_COUNT(labels); i++)
+        if (strcmp(labels[i].label, label) == 0 && position-- == 0)
+            return labels[i].metric;
+    for (size_t i = 0; i < PC_COUNT(meanings) && position < 2; i++)
+        if (strcmp(meanings[i][0], label) == 0)
+            return meanings[i][2 - position];
+    return NULL;
+}
+
 static struct pc_stored_metric *find(const struct pc_launch *launch, const char *name)
 {
     uint32_t id = pc_names_find(&launch->capture->metric_names, name, strlen(name));
@@ -160,11 +177,6 @@ static bool counts_elapsed_cycles(const struct pc_launch *launch)
 
 void pc_settle_busy_labels(struct pc_builder *builder)
 {
-    static const char *const meanings[][3] = {
-        {"SM Busy", "sm__instruction_throughput.avg.pct_of_peak_sustained_active",
-         "sm__instruction_throughput.avg.pct_of_peak_sustained_elapsed"},
-        {"Issue Slots Busy", "sm__inst_issued.avg.pct_of_peak_sustained_active",
-         "sm__inst_issued.avg.pct_of_peak_sustained_elapsed"}};
     struct pc_capture *capture = builder->capture;
     bool elapsed = false;
 

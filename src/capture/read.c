@@ -74,7 +74,7 @@ static int read_plain(struct pc_builder *builder, int fd, enum pc_read_failure *
     if (!starts_with_magic(fd, "NVR"))
         return pc_text_capture_read(builder, fd, why, err);
 #ifdef PC_HAVE_NCU_REP
-    return pc_report_read(builder, fd, (uint64_t)status.st_size, why, err);
+    return pc_ncurep_read(builder, fd, (uint64_t)status.st_size, why, err);
 #else
     *why = PC_READ_NO_READER;
     return pc_fail(err, PC_EINPUT, "this popcorn was built without the reader for reports");

@@ -26,6 +26,10 @@ static int start_table(struct pc_csv_reader *reader, const struct pc_table_forma
 {
     struct pc_capture *capture = reader->values->builder->capture;
 
+    if (capture->launch_count > 0 && capture->tool != format->tool)
+        return pc_fail(err, PC_EINPUT,
+                       "it holds several captures, from different profilers: %s and %s",
+                       capture->format, format->name);
     if (pc_array_reserve(&reader->measures, &reader->measure_capacity, reader->row.count,
                          sizeof *reader->measures, err) < 0)
         return -1;

@@ -126,6 +126,13 @@ static void accumulate(double *sum, double value)
         *sum = isnan(*sum) ? value : *sum + value;
 }
 
+/* nsys rounds a small size to 0.000 MB, which does not say that nothing was moved. */
+static void accumulate_size(struct pc_transfer *transfer, double bytes)
+{
+    if (bytes > 0)
+        accumulate(&transfer->bytes, bytes);
+}
+
 /* Reports of one run overlap. Each fact is taken from the first kind of table that has it. */
 static bool owns(struct pc_csv_reader *reader, enum pc_trace_fact fact)
 {
@@ -185,7 +192,7 @@ static void add_summary(struct pc_csv_reader *reader, const struct pc_row *row)
     if (timed)
         accumulate(&transfer->total_ns, total_ns);
     else
-        accumulate(&transfer->bytes, number_in(reader, row, PC_COLUMN_TOTAL_SIZE));
+        accumulate_size(transfer, number_in(reader, row, PC_COLUMN_TOTAL_SIZE));
 }
 
 const struct pc_table_format pc_nsys_summary_table = {"nsys summary", PC_TOOL_NSYS,    is_summary,
@@ -232,7 +239,7 @@ static void add_copy(struct pc_csv_reader *reader, const struct pc_row *row, dou
         return;
     transfer->count++;
     accumulate(&transfer->total_ns, duration_ns);
-    accumulate(&transfer->bytes, number_in(reader, row, PC_COLUMN_BYTES));
+    accumulate_size(transfer, number_in(reader, row, PC_COLUMN_BYTES));
 }
 
 static void add_trace(struct pc_csv_reader *reader, const struct pc_row *row)

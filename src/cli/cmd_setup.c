@@ -8,7 +8,7 @@
 #include "hosted/boards.h"
 #include "hosted/problems.h"
 #include "render/progress.h"
-#include "store/workspace.h"
+#include "store/setup_folder.h"
 
 struct setup_args {
     const char *leaderboard, *gpu;
@@ -69,12 +69,12 @@ static int choose_gpu(struct pc_cli *cli, const struct pc_published_problem *pro
     return 0;
 }
 
-static void report(struct pc_cli *cli, const struct pc_workspace *workspace, const char *folder)
+static void report(struct pc_cli *cli, const struct pc_setup_folder *setup, const char *folder)
 {
     if (cli->json) {
         pc_jsonw_text(pc_cli_json(cli), "directory", folder);
-        pc_jsonw_text(pc_cli_json(cli), "leaderboard", workspace->leaderboard);
-        pc_jsonw_text(pc_cli_json(cli), "gpu", workspace->gpu);
+        pc_jsonw_text(pc_cli_json(cli), "leaderboard", setup->leaderboard);
+        pc_jsonw_text(pc_cli_json(cli), "gpu", setup->gpu);
         return;
     }
     pc_print(&cli->out,
@@ -82,7 +82,7 @@ static void report(struct pc_cli *cli, const struct pc_workspace *workspace, con
              "  cd %s\n"
              "  popcorn submit submission.py --mode test\n"
              "  popcorn submit submission.py --profile --benchmark-index 0\n",
-             workspace->leaderboard, workspace->gpu, folder, pc_shell_quoted(&cli->arena, folder));
+             setup->leaderboard, setup->gpu, folder, pc_shell_quoted(&cli->arena, folder));
 }
 
 static int set_up(struct pc_cli *cli, const struct setup_args *args, struct pc_catalogue *catalogue,
@@ -98,13 +98,13 @@ static int set_up(struct pc_cli *cli, const struct setup_args *args, struct pc_c
         choose_gpu(cli, problem, args->gpu, &gpu, err) < 0)
         return -1;
 
-    struct pc_workspace workspace = {problem->directory, problem->name, gpu, problem->competition,
-                                     &starter};
+    struct pc_setup_folder setup = {problem->directory, problem->name, gpu, problem->competition,
+                                    &starter};
     int result = pc_catalogue_starter(catalogue, problem, &starter, err);
     if (result == 0)
-        result = pc_workspace_create(folder, &workspace, err);
+        result = pc_setup_folder_create(folder, &setup, err);
     if (result == 0)
-        report(cli, &workspace, folder);
+        report(cli, &setup, folder);
     pc_buf_release(&starter);
     return result;
 }

@@ -167,7 +167,12 @@ int pc_diff_sides_compare(struct pc_diff_sides *sides, const char *const paths[P
     for (size_t i = 0; i < diff->shape_count; i++)
         if (compare_shape(sides, &diff->shapes[i], err) < 0)
             return -1;
-    return pc_diff_finish(diff, err);
+    if (pc_diff_finish(diff, err) < 0)
+        return -1;
+
+    /* A misspelt pattern would let a gate pass on the other kernels alone. */
+    const char *unmatched = pc_kernel_filter_unmatched(sides->filter);
+    return unmatched ? pc_fail(err, PC_EUSAGE, "--kernel '%s' matches no kernel", unmatched) : 0;
 }
 
 void pc_diff_sides_release(struct pc_diff_sides *sides)

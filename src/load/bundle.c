@@ -59,6 +59,13 @@ static int read_member(struct job *job, const struct pc_members *members,
     return 0;
 }
 
+static int fail_several(struct job *job, const struct pc_member *a, const struct pc_member *b)
+{
+    pc_error_set(job->err, PC_EINPUT, "it holds several captures, such as '%s' and '%s'", a->name,
+                 b->name);
+    return pc_hint(job->err, "name one of them");
+}
+
 /* The exports that the hosted runner puts beside its report, the better one first. */
 static int read_details(struct job *job, const struct pc_members *members, bool *found)
 {
@@ -69,6 +76,8 @@ static int read_details(struct job *job, const struct pc_members *members, bool 
             if (strcmp(members->items[i].name, names[n]) != 0)
                 continue;
             *found = true;
+            if (i + 1 < members->count && strcmp(members->items[i + 1].name, names[n]) == 0)
+                return fail_several(job, &members->items[i], &members->items[i + 1]);
             if (read_member(job, members, &members->items[i]) == 0)
                 return 0;
         }
@@ -114,11 +123,13 @@ static int fall_back(struct job *job, const struct pc_members *members, const ch
     return 0;
 }
 
-static int fail_several(struct job *job, const struct pc_member *a, const struct pc_member *b)
+static size_t count_kernels(const struct pc_capture *capture)
 {
-    pc_error_set(job->err, PC_EINPUT, "it holds several captures, such as '%s' and '%s'", a->name,
-                 b->name);
-    return pc_hint(job->err, "name one of them");
+    size_t count = 0;
+
+    for (size_t i = 0; i < capture->launch_count; i++)
+        count += !capture->launches[i].is_transfer;
+    return count;
 }
 
 /* nsys and rocprofv3 spread one capture over several files, among others that are of no use. */
@@ -128,6 +139,8 @@ static int add_tables(struct job *job, struct pc_builder *builder, const struct 
     for (size_t i = 0; i < members->count; i++) {
         const struct pc_member *member = &members->items[i];
         bool had_ncu = *first && builder->capture->tool == PC_TOOL_NCU;
+        uint64_t kernel_table = builder->trace_owners[PC_FACT_KERNELS];
+        size_t kernels = count_kernels(builder->capture);
 
         if (!pc_ends_with(member->name, ".csv") && !pc_ends_with(member->name, ".txt"))
             continue;
@@ -140,7 +153,12 @@ static int add_tables(struct job *job, struct pc_builder *builder, const struct 
             continue;
         if (result < 0)
             return pc_context(job->err, "%s", member->name);
-        if (had_ncu || (*first && builder->capture->tool == PC_TOOL_NCU))
+
+        /* rocprofv3 writes a trace for each process, but nsys one table for them all. */
+        bool repeats = builder->capture->tool == PC_TOOL_NSYS && kernels > 0 &&
+                       count_kernels(builder->capture) > kernels &&
+                       kernel_table == builder->trace_owners[PC_FACT_KERNELS];
+        if (*first && (had_ncu || repeats || builder->capture->tool == PC_TOOL_NCU))
             return fail_several(job, *first, member);
         *first = *first ? *first : member;
     }
@@ -172,7 +190,8 @@ static int read_members(struct job *job, const struct pc_members *members)
     for (size_t i = 0; i < members->count; i++) {
         const char *name = members->items[i].name;
 
-        if (!pc_ends_with(name, ".ncu-rep") && !pc_ends_with(name, ".ncu-repz"))
+        if (!pc_ends_with(name, ".ncu-rep") && !pc_ends_with(name, ".ncu-repz") &&
+            !pc_ends_with(name, ".nsight-cuprof-report"))
             continue;
         if (report)
             return fail_several(job, report, &members->items[i]);

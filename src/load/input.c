@@ -68,7 +68,7 @@ static int open_path(struct pc_input *input, const char *path, struct pc_error *
 
     if (strcmp(path, "-") == 0)
         return open_stream(input, STDIN_FILENO, "standard input", err);
-    if (path[0] == '@' && !pc_exists(path)) {
+    if (pc_is_reference(path)) {
         if (pc_reference_resolve(resolved, path, err) < 0)
             return -1;
         path = resolved;

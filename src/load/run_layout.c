@@ -1,6 +1,5 @@
 #include "load/run_layout.h"
 
-#include <dirent.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,13 +7,13 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "job/request.h"
 #include "job/spec.h"
 
-#define RUN_PREFIX "popcorn-profile-"
 #define RESULT_FOLDER "result-0"
 #define MANIFEST "manifest.json"
 
-enum { FORMAT_VERSION = 1, DEFAULT_LAUNCH_CAP = 10, MOST_UNLISTED_SHAPES = 1000 };
+enum { FORMAT_VERSION = 1, MOST_UNLISTED_SHAPES = 1000 };
 enum { DEEPEST_FILE = 3 }; /* result-0/profile-K/FILE */
 
 static bool has_file(const char *folder, const char *name)
@@ -25,9 +24,9 @@ static bool has_file(const char *folder, const char *name)
 }
 
 /* A stray manifest.json does not make a folder a run. */
-static bool is_run(const char *folder)
+bool pc_is_run(const char *folder)
 {
-    if (pc_starts_with(pc_path_base(folder), RUN_PREFIX) && has_file(folder, MANIFEST))
+    if (pc_starts_with(pc_path_base(folder), PC_RUN_PREFIX) && has_file(folder, MANIFEST))
         return true;
     return has_file(folder, RESULT_FOLDER "/" MANIFEST) ||
            has_file(folder, RESULT_FOLDER "/profile-0") ||
@@ -137,8 +136,8 @@ static void read_run_facts(struct pc_input *input, const cJSON *manifest, const 
     input->config_sha256 = text_in(input, metadata, "config_sha256");
     input->ncu_kernel_name = text_in(input, options, "ncu_kernel_name");
     input->ncu_kernel_name_base = text_in(input, options, "ncu_kernel_name_base");
-    input->launch_cap = pc_json_integer(options, "ncu_launch_count",
-                                        pc_equal(input->backend, "run") ? 0 : DEFAULT_LAUNCH_CAP);
+    input->launch_cap = pc_json_integer(
+        options, "ncu_launch_count", pc_equal(input->backend, "run") ? 0 : PC_DEFAULT_LAUNCH_COUNT);
     input->submission_name = text_in(input, pc_json_object(manifest, "submission"), "name");
     if (input->submission_name)
         input->submission_path = pc_arena_printf(&input->arena, "%s/submission/%s", input->run_dir,
@@ -214,7 +213,7 @@ int pc_run_layout_read(struct pc_input *input, const char *path, struct pc_error
     if (!resolved)
         return 0;
     pc_copy(folder, sizeof folder, target);
-    for (int depth = 0; !is_run(folder); depth++) {
+    for (int depth = 0; !pc_is_run(folder); depth++) {
         char *slash = strrchr(folder, '/');
 
         if (depth == DEEPEST_FILE || !slash || slash == folder)
@@ -237,45 +236,4 @@ int pc_run_layout_read(struct pc_input *input, const char *path, struct pc_error
         return pc_fail(err, PC_EINPUT, "the run '%s' has no captures%s", path,
                        pc_equal(input->run_status, "running") ? " yet" : "");
     return 0;
-}
-
-static bool is_dated(const char *name)
-{
-    return strspn(name + strlen(RUN_PREFIX), "0123456789") >= 4;
-}
-
-/* Our names start with the time, which survives a copy. Otherwise the file system decides. */
-static bool is_newer(const char *name, const char *than)
-{
-    const char *random = strrchr(name, '-');
-    bool comparable = is_dated(name) && is_dated(than) && strlen(name) == strlen(than);
-    int order = comparable ? strncmp(name, than, (size_t)(random - name)) : 0;
-    struct stat ours, theirs;
-
-    if (order != 0 || stat(name, &ours) < 0 || stat(than, &theirs) < 0)
-        return order > 0;
-#ifdef __APPLE__
-    struct timespec a = ours.st_mtimespec, b = theirs.st_mtimespec;
-#else
-    struct timespec a = ours.st_mtim, b = theirs.st_mtim;
-#endif
-    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
-}
-
-int pc_newest_run(char out[PC_PATH_MAX], struct pc_error *err)
-{
-    DIR *here = opendir(".");
-
-    if (!here)
-        return pc_fail_errno(err, PC_EINPUT, "cannot list the working directory");
-    out[0] = '\0';
-    for (const struct dirent *entry; (entry = readdir(here));)
-        if (pc_starts_with(entry->d_name, RUN_PREFIX) && is_run(entry->d_name) &&
-            (!out[0] || is_newer(entry->d_name, out)))
-            pc_copy(out, PC_PATH_MAX, entry->d_name);
-    closedir(here);
-    if (out[0])
-        return 0;
-    pc_error_set(err, PC_EINPUT, "there is no run (" RUN_PREFIX "*) in the working directory");
-    return pc_hint(err, "name a capture, or make one with: popcorn submit FILE --profile");
 }

@@ -4,6 +4,9 @@
 
 #include "load/input.h"
 
+#define PC_RUN_PREFIX "popcorn-profile-"
+
+bool pc_is_run(const char *folder);
 /*
  * If `path` is a run, fills in the input with all its shapes; if it is a shape's folder, zip or
  * file, with that one. Anything else leaves the input with no shape.

@@ -16,6 +16,9 @@ class CiScript(HostedTest):
     def summary(self):
         return (self.cwd / "popcorn-ci" / "summary.md").read_text()
 
+    def test_no_rule_is_no_pass(self):
+        self.assertIn("no rule", self.ci("naive.py", status=2, GATES="\n").stderr)
+
     def test_a_regression_fails_the_job_and_is_in_the_summary(self):
         self.ci("tiled.py", UPDATE_BASELINE=1)
         page = self.write("step-summary.md", "earlier\n")

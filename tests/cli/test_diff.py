@@ -211,7 +211,8 @@ class Gates(MadeUp):
                              {"dram_bytes>+5%": 8, "dram_bytes>150": 0})
 
     def test_an_added_kernel_meets_only_bounds_on_the_value(self):
-        self.assert_statuses(self.files([("a", 9, {REGISTERS: 32})], [("b", 9, {REGISTERS: 255})]),
+        added = [(name, 9, {REGISTERS: 255}) for name in "bc"]
+        self.assert_statuses(self.files([("a", 9, {REGISTERS: 32})], added),
                              {"registers>128": 8, "registers>+8": 2})
 
     def test_what_is_missing_never_passes(self):
@@ -324,3 +325,27 @@ class Recorded(HostedTest):
         self.assertEqual(ids(diff["warnings"]), ["capture_gone"])
         self.assertAlmostEqual(diff["geomean"]["ratio"], 0.238, 2)
         self.assertIn("is gone", self.popcorn("report", "@prev", status=2).stderr)
+
+
+class NeverByAccident(MadeUp):
+    def test_a_capture_that_ends_in_ncus_error(self):
+        before, after = self.files([("a", 100), ("b", 100)], [("a", 100)])
+        after.write_text(after.read_text() + "==ERROR== LaunchFailed\n")
+        self.assertIn("ncu reported an error",
+                      self.popcorn("diff", before, after, *GATE, status=2).stderr)
+
+    def test_a_kernel_that_fell_past_the_cap_in_one_shape(self):
+        shapes = {"n: 1": [("solve", 100)], "n: 2": [("fill", 10)] * 10}
+        for name in ("one", "two"):
+            self.run_of(name, shapes)
+        self.popcorn("diff", "one", "two", "--kernel", "solve", *GATE, status=2)
+
+    def test_a_renamed_kernel(self):
+        files = self.files([("fill", 10, {BYTES: 1}), ("first", 100, {BYTES: 100})],
+                           [("fill", 10, {BYTES: 1}), ("second", 100, {BYTES: 400})])
+        self.popcorn("diff", *files, "--fail-if", f"{BYTES}>+5%", status=8)
+
+    def test_a_misspelt_pattern_beside_a_good_one(self):
+        files = self.files([("fill", 10), ("gemm", 100)], [("fill", 10), ("gemm", 900)])
+        self.assertIn("'gemmm' matches no kernel", self.popcorn(
+            "diff", *files, "--kernel", "gemmm", "--kernel", "fill", *GATE, status=2).stderr)

@@ -3,9 +3,10 @@ import json
 import resource
 import shutil
 import struct
+import zipfile
 
 from captures import DURATION, CaptureTest, details, warning_ids
-from harness import SANITIZED
+from harness import DATA, SANITIZED
 from report_files import ZOO, Report, traces, write_run, write_rust_run, zip_of
 
 
@@ -131,6 +132,21 @@ def cap_resources():
     resource.setrlimit(resource.RLIMIT_FSIZE, (128 << 20, 128 << 20))
     if not SANITIZED:
         resource.setrlimit(resource.RLIMIT_DATA, (256 << 20, 256 << 20))
+
+
+class SeveralCaptures(CaptureTest):
+    DETAILS = (DATA / "zoo" / "zoo.details.csv").read_text()
+    SUMMARY = (DATA / "nsys" / "pipeline_cuda_gpu_kern_sum.csv").read_text()
+
+    def test_are_never_taken_for_one(self):
+        for name in ("before", "after"):
+            self.write(f"folder/{name}.csv", self.SUMMARY)
+        self.write("joined.csv", self.DETAILS + self.SUMMARY)
+        with zipfile.ZipFile(self.cwd / "two.zip", "w") as archive:
+            for name in ("a", "b"):
+                archive.writestr(f"{name}/ncu-details.csv", self.DETAILS)
+        for path in ("folder", "joined.csv", "two.zip"):
+            self.assertIn("several captures", self.popcorn("metrics", path, status=2).stderr)
 
 
 class Limits(CaptureTest):

@@ -4,6 +4,7 @@ import io
 import json
 
 from captures import DURATION, CaptureTest, details, values, warning_ids
+from harness import DATA
 from report_files import ZOO
 
 RAW = ZOO / "zoo.raw.csv"
@@ -13,6 +14,12 @@ REPEATS = details((0, "a", CYCLES, "cycle", "5"), (1, "b", CYCLES, "cycle", "1.2
 
 
 class Choosing(CaptureTest):
+    def test_a_label_whose_metric_depends_on_the_version(self):
+        for name in ("zoo.details.csv", "zoo.ncu-repz"):
+            document = self.popcorn_json("metrics", DATA / "zoo" / name, "--metric", "SM Busy")
+            self.assertEqual(list(document["launches"][0]["metrics"]),
+                             ["sm__instruction_throughput.avg.pct_of_peak_sustained_elapsed"])
+
     def test_core_is_the_default_and_says_what_it_lacks(self):
         document = self.popcorn_json("metrics", RAW)
         metrics = document["launches"][0]["metrics"]

@@ -156,7 +156,7 @@ static int by_address(const void *a, const void *b)
     return (x->offset > y->offset) - (x->offset < y->offset);
 }
 
-static int join_lists(struct pc_report_reader *reader, struct joined *joined, struct pc_error *err)
+static int join_lists(struct pc_ncurep_reader *reader, struct joined *joined, struct pc_error *err)
 {
     for (int pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < reader->list_count; i++)
@@ -166,7 +166,7 @@ static int join_lists(struct pc_report_reader *reader, struct joined *joined, st
     return 0;
 }
 
-static int keep_instructions(struct pc_report_reader *reader, struct pc_launch *launch,
+static int keep_instructions(struct pc_ncurep_reader *reader, struct pc_launch *launch,
                              struct pc_span result, const struct joined *joined,
                              struct pc_error *err)
 {
@@ -184,10 +184,10 @@ static int keep_instructions(struct pc_report_reader *reader, struct pc_launch *
     uint64_t key = pc_span_field(pc_span_field(result, KERNEL_MODULE).bytes, MODULE_KEY).value;
     const char *symbol = pc_span_peek(pc_span_field(result, KERNEL_MANGLED).bytes, &size);
     symbol = pc_builder_text(reader->builder, symbol, size);
-    return pc_report_locate(reader, key, symbol, joined->entry, kept, count, err);
+    return pc_ncurep_locate(reader, key, symbol, joined->entry, kept, count, err);
 }
 
-int pc_report_read_instructions(struct pc_report_reader *reader, struct pc_launch *launch,
+int pc_ncurep_read_instructions(struct pc_ncurep_reader *reader, struct pc_launch *launch,
                                 struct pc_span result, struct pc_error *err)
 {
     struct joined joined = {0};

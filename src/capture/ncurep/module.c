@@ -34,7 +34,7 @@ struct module {
     size_t loaded_count;
 };
 
-static int check_scratch(const struct pc_report_reader *reader, struct pc_error *err)
+static int check_scratch(const struct pc_ncurep_reader *reader, struct pc_error *err)
 {
     if (reader->scratch.total > SCRATCH_CEILING)
         return pc_fail(err, PC_EINPUT, "the report's line tables need more than 512 MiB of memory");
@@ -42,7 +42,7 @@ static int check_scratch(const struct pc_report_reader *reader, struct pc_error 
 }
 
 /* Finds a module, or adds an empty one. NULL when memory runs out. */
-static struct module *module_of(struct pc_report_reader *reader, uint64_t key)
+static struct module *module_of(struct pc_ncurep_reader *reader, uint64_t key)
 {
     uint64_t name[] = {reader->process, key};
     uint32_t id = pc_names_add(&reader->modules, &reader->scratch, (char *)name, sizeof name);
@@ -56,7 +56,7 @@ static struct module *module_of(struct pc_report_reader *reader, uint64_t key)
     return (struct module *)entry->data;
 }
 
-int pc_report_index_module(struct pc_report_reader *reader, struct pc_span span,
+int pc_ncurep_index_module(struct pc_ncurep_reader *reader, struct pc_span span,
                            struct pc_error *err)
 {
     struct module *module = module_of(reader, pc_span_field(span, MODULE_KEY).value);
@@ -122,7 +122,7 @@ static int by_address(const void *a, const void *b)
     return (x->address > y->address) - (x->address < y->address);
 }
 
-static int open_module(struct pc_report_reader *reader, struct module *module, struct pc_error *err)
+static int open_module(struct pc_ncurep_reader *reader, struct module *module, struct pc_error *err)
 {
     struct pc_arena *arena = &reader->scratch;
     struct pc_span elf = {0};
@@ -171,7 +171,7 @@ static void read_text(struct pc_source_file *file, struct pc_span span, struct p
 }
 
 /* NULL when memory runs out. */
-static const struct pc_source_file *file_of(struct pc_report_reader *reader, struct module *module,
+static const struct pc_source_file *file_of(struct pc_ncurep_reader *reader, struct module *module,
                                             uint32_t id)
 {
     struct pc_capture *capture = reader->builder->capture;
@@ -199,7 +199,7 @@ static const struct pc_source_file *file_of(struct pc_report_reader *reader, str
 }
 
 /* Each line counts once, however many of the rows name it. */
-static void set_locations(struct pc_report_reader *reader, struct module *module,
+static void set_locations(struct pc_ncurep_reader *reader, struct module *module,
                           struct pc_instruction *instruction, struct pc_code_place place)
 {
     size_t count, kept = 0;
@@ -227,7 +227,7 @@ static int holds_address(const void *key, const void *element)
     return address < loaded->address ? -1 : address - loaded->address >= loaded->size;
 }
 
-int pc_report_locate(struct pc_report_reader *reader, uint64_t module_key, const char *symbol,
+int pc_ncurep_locate(struct pc_ncurep_reader *reader, uint64_t module_key, const char *symbol,
                      uint64_t entry, struct pc_instruction *instructions, size_t count,
                      struct pc_error *err)
 {

@@ -6,20 +6,20 @@
 #include "capture/ncurep/wire.h"
 
 /* An entry of the file's string table, which holds the names of metrics. */
-struct pc_report_string {
+struct pc_ncurep_string {
     struct pc_span text;
     bool resolved; /* the next two are set on first use */
     uint32_t name; /* PC_NO_NAME for a metric that ncu hides */
     int column;    /* see pc_instruction_column */
 };
 
-struct pc_report_reader {
+struct pc_ncurep_reader {
     struct pc_builder *builder;
     struct pc_window window;
     struct pc_arena scratch; /* released with the reader */
     uint64_t process;        /* of the block in hand */
     long long result_count;
-    struct pc_report_string *strings;
+    struct pc_ncurep_string *strings;
     size_t string_count, string_capacity;
     struct pc_names modules;           /* by process and key; `data` is the module */
     struct pc_names files;             /* by path; `data` is the pc_source_file */
@@ -30,11 +30,11 @@ struct pc_report_reader {
 enum pc_result_kind { PC_RESULT_KERNEL, PC_RESULT_RANGE, PC_RESULT_COMMAND_LIST, PC_RESULT_GRAPH };
 
 /* result.c. Adds a launch, unless the result proves damaged, which sets window.damaged. */
-int pc_report_read_result(struct pc_report_reader *reader, struct pc_span result,
+int pc_ncurep_read_result(struct pc_ncurep_reader *reader, struct pc_span result,
                           enum pc_result_kind kind, struct pc_error *err);
 
 /* rules.c */
-void pc_report_read_rule(struct pc_report_reader *reader, struct pc_launch *launch,
+void pc_ncurep_read_rule(struct pc_ncurep_reader *reader, struct pc_launch *launch,
                          struct pc_span rule);
 
 /* instructions.c */
@@ -47,18 +47,18 @@ struct pc_instruction_list {
 /* Where a metric's per-instruction values go in pc_counts, or -1 when they are not wanted. */
 int pc_instruction_column(struct pc_capture *capture, const char *metric);
 /* Joins reader->lists into the launch's instructions, and finds their lines. */
-int pc_report_read_instructions(struct pc_report_reader *reader, struct pc_launch *launch,
+int pc_ncurep_read_instructions(struct pc_ncurep_reader *reader, struct pc_launch *launch,
                                 struct pc_span result, struct pc_error *err);
 
 /* module.c */
 /* Notes where a module's parts are, and reads none of them. */
-int pc_report_index_module(struct pc_report_reader *reader, struct pc_span span,
+int pc_ncurep_index_module(struct pc_ncurep_reader *reader, struct pc_span span,
                            struct pc_error *err);
 /*
  * Turns each instruction's `offset` from an address into a true offset, and gives it its lines.
  * `entry` is the address of the kernel, or 0 when only the module knows.
  */
-int pc_report_locate(struct pc_report_reader *reader, uint64_t module_key, const char *symbol,
+int pc_ncurep_locate(struct pc_ncurep_reader *reader, uint64_t module_key, const char *symbol,
                      uint64_t entry, struct pc_instruction *instructions, size_t count,
                      struct pc_error *err);
 

@@ -30,7 +30,7 @@ struct block {
 };
 
 /* False at the end of the file, and when no header can be read: then some of the file is left. */
-static bool next_block(struct pc_report_reader *reader, struct pc_span *file, struct block *block)
+static bool next_block(struct pc_ncurep_reader *reader, struct pc_span *file, struct block *block)
 {
     struct pc_span rest = *file;
 
@@ -51,7 +51,7 @@ static bool next_block(struct pc_report_reader *reader, struct pc_span *file, st
     return true;
 }
 
-static int add_strings(struct pc_report_reader *reader, struct pc_span strings,
+static int add_strings(struct pc_ncurep_reader *reader, struct pc_span strings,
                        struct pc_error *err)
 {
     for (struct pc_field item; pc_span_next_of(&strings, STRINGS_ITEM, &item);) {
@@ -61,7 +61,7 @@ static int add_strings(struct pc_report_reader *reader, struct pc_span strings,
         if (pc_array_reserve(&reader->strings, &reader->string_capacity, reader->string_count + 1,
                              sizeof *reader->strings, err) < 0)
             return -1;
-        reader->strings[reader->string_count++] = (struct pc_report_string){.text = item.bytes};
+        reader->strings[reader->string_count++] = (struct pc_ncurep_string){.text = item.bytes};
     }
     return 0;
 }
@@ -86,7 +86,7 @@ static void note_launch_cap(struct pc_capture *capture, struct pc_span command)
 }
 
 /* A result may use a name, or a module's functions, from a later block. */
-static int index_blocks(struct pc_report_reader *reader, struct pc_span file, struct pc_error *err)
+static int index_blocks(struct pc_ncurep_reader *reader, struct pc_span file, struct pc_error *err)
 {
     for (struct block block; next_block(reader, &file, &block);) {
         struct pc_span run_info = pc_span_field(block.header, BLOCK_RUN_INFO).bytes, module;
@@ -98,14 +98,14 @@ static int index_blocks(struct pc_report_reader *reader, struct pc_span file, st
         if (!(reader->builder->flags & PC_LOAD_LINES))
             continue;
         for (; modules > 0 && pc_span_chunk(&block.payload, &module); modules--)
-            if (pc_report_index_module(reader, module, err) < 0)
+            if (pc_ncurep_index_module(reader, module, err) < 0)
                 return -1;
     }
     return 0;
 }
 
 /* Clears *whole when a result is missing or damaged. */
-static int read_block(struct pc_report_reader *reader, struct block *block, bool *whole,
+static int read_block(struct pc_ncurep_reader *reader, struct block *block, bool *whole,
                       struct pc_error *err)
 {
     static const int count_fields[] = {[PC_RESULT_KERNEL] = BLOCK_KERNELS,
@@ -120,7 +120,7 @@ static int read_block(struct pc_report_reader *reader, struct block *block, bool
     for (size_t kind = 0; left == 0 && kind < PC_COUNT(count_fields); kind++) {
         left = pc_span_field(block->header, (uint64_t)count_fields[kind]).value;
         for (; left > 0 && pc_span_chunk(&block->payload, &chunk) && chunk.at < chunk.end; left--) {
-            if (pc_report_read_result(reader, chunk, (enum pc_result_kind)kind, err) < 0)
+            if (pc_ncurep_read_result(reader, chunk, (enum pc_result_kind)kind, err) < 0)
                 return -1;
             *whole = *whole && !reader->window.damaged;
         }
@@ -129,7 +129,7 @@ static int read_block(struct pc_report_reader *reader, struct block *block, bool
     return 0;
 }
 
-static int read_blocks(struct pc_report_reader *reader, struct pc_span file, struct pc_error *err)
+static int read_blocks(struct pc_ncurep_reader *reader, struct pc_span file, struct pc_error *err)
 {
     struct pc_capture *capture = reader->builder->capture;
     bool whole = true;
@@ -156,10 +156,10 @@ static int read_blocks(struct pc_report_reader *reader, struct pc_span file, str
     return 0;
 }
 
-int pc_report_read(struct pc_builder *builder, int fd, uint64_t size, enum pc_read_failure *why,
+int pc_ncurep_read(struct pc_builder *builder, int fd, uint64_t size, enum pc_read_failure *why,
                    struct pc_error *err)
 {
-    struct pc_report_reader reader = {.builder = builder, .window = {.fd = fd}};
+    struct pc_ncurep_reader reader = {.builder = builder, .window = {.fd = fd}};
     struct pc_span file = {&reader.window, MAGIC_SIZE, size}, header;
 
     if (!pc_span_chunk(&file, &header))

@@ -5,7 +5,7 @@
 #include "capture/read.h"
 
 /* Reads the `size` bytes of a seekable file that starts with the magic number. */
-int pc_report_read(struct pc_builder *builder, int fd, uint64_t size, enum pc_read_failure *why,
+int pc_ncurep_read(struct pc_builder *builder, int fd, uint64_t size, enum pc_read_failure *why,
                    struct pc_error *err);
 
 #endif

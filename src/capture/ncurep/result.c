@@ -32,7 +32,7 @@ static const char *text_of(struct pc_builder *builder, struct pc_span span)
     return pc_builder_text(builder, bytes, strnlen(bytes, size));
 }
 
-static void resolve(struct pc_builder *builder, struct pc_report_string *string)
+static void resolve(struct pc_builder *builder, struct pc_ncurep_string *string)
 {
     size_t size;
     const char *bytes = pc_span_peek(string->text, &size);
@@ -62,7 +62,7 @@ static struct pc_stored_metric stored_value(struct pc_builder *builder, struct p
     return (struct pc_stored_metric){.value = NAN};
 }
 
-static int read_metric(struct pc_report_reader *reader, struct pc_launch *launch,
+static int read_metric(struct pc_ncurep_reader *reader, struct pc_launch *launch,
                        struct pc_span metric, struct pc_error *err)
 {
     struct pc_span rest = metric, value = {0};
@@ -81,7 +81,7 @@ static int read_metric(struct pc_report_reader *reader, struct pc_launch *launch
     }
 
     struct pc_stored_metric stored = stored_value(reader->builder, value);
-    struct pc_report_string *string = &reader->strings[id];
+    struct pc_ncurep_string *string = &reader->strings[id];
     if (!string->resolved)
         resolve(reader->builder, string);
     stored.name = string->name;
@@ -142,7 +142,7 @@ static void read_kernel_field(struct pc_builder *builder, struct pc_launch *laun
     }
 }
 
-int pc_report_read_result(struct pc_report_reader *reader, struct pc_span result,
+int pc_ncurep_read_result(struct pc_ncurep_reader *reader, struct pc_span result,
                           enum pc_result_kind kind, struct pc_error *err)
 {
     const struct layout *layout = &layouts[kind];
@@ -163,7 +163,7 @@ int pc_report_read_result(struct pc_report_reader *reader, struct pc_span result
         if (field.number == RESULT_THREAD)
             thread = field.value;
         else if (field.number == layout->rule && builder->flags & PC_LOAD_MESSAGES)
-            pc_report_read_rule(reader, launch, field.bytes);
+            pc_ncurep_read_rule(reader, launch, field.bytes);
         else if (field.number == layout->nvtx)
             launch->nvtx = read_nvtx(builder, field.bytes, thread);
         else if (kind == PC_RESULT_KERNEL)
@@ -177,5 +177,5 @@ int pc_report_read_result(struct pc_report_reader *reader, struct pc_span result
     }
     if (kind != PC_RESULT_KERNEL || reader->list_count == 0)
         return 0;
-    return pc_report_read_instructions(reader, launch, result, err);
+    return pc_ncurep_read_instructions(reader, launch, result, err);
 }

@@ -51,7 +51,7 @@ static void remove_markup(char *text)
     *out = '\0';
 }
 
-void pc_report_read_rule(struct pc_report_reader *reader, struct pc_launch *launch,
+void pc_ncurep_read_rule(struct pc_ncurep_reader *reader, struct pc_launch *launch,
                          struct pc_span rule)
 {
     struct pc_span body = pc_span_field(rule, RULE_BODY).bytes;

@@ -1,4 +1,4 @@
-#include "store/workspace.h"
+#include "store/setup_folder.h"
 
 #include <errno.h>
 #include <string.h>
@@ -32,7 +32,7 @@ static const struct {
 };
 
 struct builder {
-    const struct pc_workspace *workspace;
+    const struct pc_setup_folder *setup;
     const char *root;
     struct pc_error *err;
 };
@@ -55,10 +55,10 @@ static int write_template(const struct builder *b, const char *name, const unsig
         return -1;
     for (const char *text = (const char *)bytes; *text;) {
         if (pc_starts_with(text, board_mark)) {
-            fputs(b->workspace->leaderboard, file.stream);
+            fputs(b->setup->leaderboard, file.stream);
             text += strlen(board_mark);
         } else if (pc_starts_with(text, gpu_mark)) {
-            fputs(b->workspace->gpu, file.stream);
+            fputs(b->setup->gpu, file.stream);
             text += strlen(gpu_mark);
         } else {
             putc(*text++, file.stream);
@@ -70,7 +70,7 @@ static int write_template(const struct builder *b, const char *name, const unsig
 /* Our directives go first, and the starter's own are left out, since a repeated one is refused. */
 static int write_starter(const struct builder *b)
 {
-    const struct pc_buf *starter = b->workspace->starter;
+    const struct pc_buf *starter = b->setup->starter;
     struct pc_directive_reader reader = {.text = starter};
     struct pc_directive directive;
     struct pc_outfile file;
@@ -78,8 +78,8 @@ static int write_starter(const struct builder *b)
 
     if (open_in(b, "submission.py", &file) < 0)
         return -1;
-    fprintf(file.stream, "#!POPCORN leaderboard %s\n#!POPCORN gpu %s\n", b->workspace->leaderboard,
-            b->workspace->gpu);
+    fprintf(file.stream, "#!POPCORN leaderboard %s\n#!POPCORN gpu %s\n", b->setup->leaderboard,
+            b->setup->gpu);
     while (pc_directive_next(&reader, &directive)) {
         fwrite(pc_buf_text(starter) + copied, 1, directive.offset - copied, file.stream);
         copied = reader.offset < starter->size ? reader.offset : starter->size;
@@ -97,10 +97,10 @@ static int write_description(const struct builder *b)
 
     struct pc_jsonw w = {.stream = file.stream};
     pc_jsonw_document(&w, "workspace");
-    pc_jsonw_text(&w, "leaderboard", b->workspace->leaderboard);
-    pc_jsonw_text(&w, "gpu", b->workspace->gpu);
-    pc_jsonw_text(&w, "competition", b->workspace->competition);
-    pc_jsonw_text(&w, "problem_directory", b->workspace->directory);
+    pc_jsonw_text(&w, "leaderboard", b->setup->leaderboard);
+    pc_jsonw_text(&w, "gpu", b->setup->gpu);
+    pc_jsonw_text(&w, "competition", b->setup->competition);
+    pc_jsonw_text(&w, "problem_directory", b->setup->directory);
     pc_jsonw_object_end(&w);
     return pc_outfile_commit(&file, b->err);
 }
@@ -160,14 +160,14 @@ static int claim_folder(char created[PC_PATH_MAX], const char *wanted, struct pc
     return 0;
 }
 
-int pc_workspace_create(char created[PC_PATH_MAX], const struct pc_workspace *workspace,
-                        struct pc_error *err)
+int pc_setup_folder_create(char created[PC_PATH_MAX], const struct pc_setup_folder *setup,
+                           struct pc_error *err)
 {
     struct pc_error ignored;
 
-    if (claim_folder(created, workspace->directory, err) < 0)
+    if (claim_folder(created, setup->directory, err) < 0)
         return -1;
-    if (fill(&(struct builder){workspace, created, err}) == 0)
+    if (fill(&(struct builder){setup, created, err}) == 0)
         return 0;
     pc_remove_tree(created, &ignored);
     return -1;
