@@ -2,6 +2,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 import unittest
@@ -15,6 +16,11 @@ REFERENCE = Path(os.environ.get("POPCORN_REFERENCE_DATA", ROOT.parent / "shared"
 SANITIZED = bool(os.environ.get("POPCORN_SANITIZED"))
 NOWHERE = "http://127.0.0.1:9"
 SANITIZER_EXIT = 99
+
+# A background job or nohup ignores these, and popcorn would inherit that and honour it.
+for number in (signal.SIGINT, signal.SIGHUP):
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 needs_reference_data = unittest.skipUnless(REFERENCE.is_dir(), "no reference data")
 

@@ -118,7 +118,7 @@ class SeededCutTest(FeedTest):
 class SignalTest(FeedTest):
     def interrupt(self, number):
         self.feed(share=0.5)
-        process = self.start(*PROFILE, preexec_fn=lambda: signal.signal(2, signal.SIG_DFL))
+        process = self.start(*PROFILE)
         self.wait_for_shapes(6)
         process.send_signal(number)
         return self.finish(process, -number)

@@ -99,8 +99,7 @@ class QuotaTest(JobTest):
 
     def test_closing_the_terminal_ends_the_wait(self):
         self.service.script(PROFILE_ROUTE, reply("profile-rate-limit"))
-        process = self.start(*PROFILE, "--wait-for-quota",
-                             preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
+        process = self.start(*PROFILE, "--wait-for-quota")
         wait_until(lambda: b"waiting for quota" in process.stderr.readline())
         wait_until(lambda: process.send_signal(signal.SIGHUP) or process.poll() is not None)
         self.finish(process, -signal.SIGHUP)
