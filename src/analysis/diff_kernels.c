@@ -182,14 +182,14 @@ static void add_changes(struct comparison *c)
         const struct member *after = &c->members[PC_AFTER][i];
         const struct member *before =
             partner == PC_UNPAIRED ? NULL : &c->members[PC_BEFORE][partner];
-        struct pc_kernel_change *change = add_change(c, before, after);
+        const struct member *replaced = after == come ? gone : NULL;
+        const struct member *faced = replaced ? replaced : before;
 
-        if (gone && after == come) {
-            before = gone;
-            change->replaces = gone->diagnosis;
-        }
-        pc_gates_see_kernel(c->diff, c->shape, before ? before->kernel : NULL, after->kernel);
-        face(change, before, after, arena);
+        pc_gates_see_kernel(c->diff, c->shape, faced ? faced->kernel : NULL, after->kernel);
+
+        struct pc_kernel_change *change = add_change(c, before, after);
+        change->replaces = replaced ? replaced->diagnosis : NULL;
+        face(change, faced, after, arena);
     }
     for (size_t i = 0; i < c->pairing.counts[PC_BEFORE]; i++) {
         if (c->pairing.partners[PC_BEFORE][i] != PC_UNPAIRED)
