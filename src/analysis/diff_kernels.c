@@ -172,24 +172,30 @@ static struct pc_kernel_change *add_change(struct comparison *c, const struct me
     return change;
 }
 
+static void judge_change(struct comparison *c, struct pc_kernel_change *change,
+                         const struct member *before, const struct member *after)
+{
+    if (after)
+        pc_gates_see_kernel(c->diff, c->shape, before ? before->kernel : NULL, after->kernel);
+    face(change, before, after, &c->diff->arena);
+}
+
 static void add_changes(struct comparison *c)
 {
     const struct member *gone = only_single(c, PC_BEFORE), *come = only_single(c, PC_AFTER);
-    struct pc_arena *arena = &c->diff->arena;
 
     for (size_t i = 0; i < c->pairing.counts[PC_AFTER]; i++) {
         size_t partner = c->pairing.partners[PC_AFTER][i];
         const struct member *after = &c->members[PC_AFTER][i];
         const struct member *before =
             partner == PC_UNPAIRED ? NULL : &c->members[PC_BEFORE][partner];
-        const struct member *replaced = after == come ? gone : NULL;
-        const struct member *faced = replaced ? replaced : before;
-
-        pc_gates_see_kernel(c->diff, c->shape, faced ? faced->kernel : NULL, after->kernel);
-
         struct pc_kernel_change *change = add_change(c, before, after);
-        change->replaces = replaced ? replaced->diagnosis : NULL;
-        face(change, faced, after, arena);
+
+        if (gone && after == come) {
+            before = gone;
+            change->replaces = gone->diagnosis;
+        }
+        judge_change(c, change, before, after);
     }
     for (size_t i = 0; i < c->pairing.counts[PC_BEFORE]; i++) {
         if (c->pairing.partners[PC_BEFORE][i] != PC_UNPAIRED)
@@ -198,7 +204,7 @@ static void add_changes(struct comparison *c)
         struct pc_kernel_change *change = add_change(c, &c->members[PC_BEFORE][i], NULL);
         change->is_replaced = gone && come;
         if (!change->is_replaced)
-            face(change, &c->members[PC_BEFORE][i], NULL, arena);
+            judge_change(c, change, &c->members[PC_BEFORE][i], NULL);
     }
 }
 
