@@ -88,9 +88,13 @@ static bool add_pattern(struct pc_metric_query *query, const struct pc_capture *
     for (size_t i = 0; pc_label_candidate(pattern, i); i++)
         if (add_exact(query, capture, pc_label_candidate(pattern, i)))
             return true;
-    for (uint32_t id = 0; id < names->count; id++)
-        if (fnmatch(pattern, names->items[id].text, 0) == 0)
-            matched = query->wanted[id] = true;
+    for (uint32_t id = 0; id < names->count; id++) {
+        if (fnmatch(pattern, names->items[id].text, 0) != 0)
+            continue;
+        query->wanted[id] = true;
+        /* A label that was renamed stays among the names. */
+        matched = matched || any_launch_has(capture, names->items[id].text);
+    }
     return matched;
 }
 

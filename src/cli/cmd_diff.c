@@ -1,4 +1,3 @@
-#include "base/outfile.h"
 #include "cli/destination.h"
 #include "cli/diff_sides.h"
 #include "cli/output.h"
@@ -51,9 +50,11 @@ static int check_gates(const struct pc_diff *diff, struct pc_error *err)
                    gate->tripped, pc_trip_text(gate->trips).text);
 }
 
-static int render(struct pc_term *term, const struct pc_diff *diff, const char *format,
+static int render(struct pc_term *term, const char *format, const void *subject,
                   struct pc_error *err)
 {
+    const struct pc_diff *diff = subject;
+
     if (pc_equal(format, "json")) {
         struct pc_jsonw w = {.stream = term->stream};
         struct pc_error failure;
@@ -77,19 +78,9 @@ static int render(struct pc_term *term, const struct pc_diff *diff, const char *
 static int deliver(struct pc_cli *cli, const struct pc_diff *diff, const struct pc_destination *to,
                    struct pc_error *err)
 {
-    struct pc_outfile file;
-
     if (cli->json)
         pc_diff_json(pc_cli_json(cli), diff);
-    if (!to->path)
-        return cli->json ? 0 : render(&cli->out, diff, to->format, err);
-    if (pc_outfile_open(&file, to->path, PC_OUTFILE_TYPED, err) < 0)
-        return -1;
-    if (render(&(struct pc_term){.stream = file.stream, .width = PC_DEFAULT_WIDTH}, diff,
-               to->format, err) == 0)
-        return pc_outfile_commit(&file, err);
-    pc_outfile_discard(&file);
-    return -1;
+    return pc_destination_write(to, cli, render, diff, err);
 }
 
 static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)

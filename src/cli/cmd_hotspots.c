@@ -160,9 +160,7 @@ static int list_shapes(struct listing *listing, struct pc_error *err)
 static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
 {
     struct listing listing = {.cli = cli, .args = parsed};
-    const char *path = cli->operands.count ? cli->operands.items[0] : NULL;
-    int status =
-        pc_reading_open(&listing.reading, path, &listing.args->reading, PC_LOAD_LINES, err);
+    int status = pc_reading_open(&listing.reading, cli, &listing.args->reading, PC_LOAD_LINES, err);
 
     if (status == 0)
         status = list_shapes(&listing, err);

@@ -150,12 +150,11 @@ static int settle_options(struct listing *listing, struct pc_cli *cli,
 static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
 {
     const struct metrics_args *args = parsed;
-    const char *path = cli->operands.count ? cli->operands.items[0] : NULL;
     struct listing listing = {0};
     int status = -1;
 
     if (settle_options(&listing, cli, args, err) == 0 &&
-        pc_reading_open(&listing.reading, path, &args->reading,
+        pc_reading_open(&listing.reading, cli, &args->reading,
                         args->messages ? PC_LOAD_MESSAGES : 0, err) == 0)
         status = list_shapes(&listing, cli, err);
     pc_metrics_output_release(&listing.out);

@@ -1,6 +1,5 @@
 #include <stdint.h>
 
-#include "base/outfile.h"
 #include "base/text.h"
 #include "cli/destination.h"
 #include "cli/diagnose.h"
@@ -29,11 +28,16 @@ static const struct pc_option options[] = {
     {0},
 };
 
-static int diagnose(struct pc_diagnosis *diagnosis, const char *path,
-                    const struct report_args *args, struct pc_error *err)
+struct report {
+    struct pc_diagnosis diagnosis;
+    size_t top; /* kernels to explain, or 0 for the default */
+};
+
+static int diagnose(struct pc_diagnosis *diagnosis, struct pc_cli *cli,
+                    const struct pc_reading_args *args, struct pc_error *err)
 {
     struct pc_reading reading;
-    int result = pc_reading_open(&reading, path, &args->reading, PC_LOAD_ALL, err);
+    int result = pc_reading_open(&reading, cli, args, PC_LOAD_ALL, err);
 
     while (result >= 0 && (result = pc_reading_next(&reading, err)) > 0)
         result = pc_diagnose_shape(diagnosis, reading.input, reading.shape, reading.capture,
@@ -42,65 +46,55 @@ static int diagnose(struct pc_diagnosis *diagnosis, const char *path,
     return result;
 }
 
-static void render(struct pc_term *term, const struct pc_diagnosis *diagnosis, const char *format,
-                   const struct report_args *args)
+static int render(struct pc_term *term, const char *format, const void *subject,
+                  struct pc_error *err)
 {
-    /* Kernels that were asked for by name are all explained. */
-    size_t top = args->top.given                   ? (size_t)args->top.value
-                 : args->reading.kernels.count > 0 ? SIZE_MAX
-                                                   : 0;
+    const struct report *report = subject;
+    const struct pc_diagnosis *diagnosis = &report->diagnosis;
     struct pc_jsonw w = {.stream = term->stream};
 
+    (void)err;
     if (pc_equal(format, "json")) {
         pc_jsonw_document(&w, "report");
         pc_report_json(&w, diagnosis);
         pc_jsonw_object_end(&w);
     } else if (pc_equal(format, "markdown")) {
-        pc_report_markdown(term, diagnosis, top);
+        pc_report_markdown(term, diagnosis, report->top);
     } else if (pc_equal(format, "html")) {
-        pc_report_html(term, diagnosis, top);
+        pc_report_html(term, diagnosis, report->top);
     } else if (pc_equal(format, "kv")) {
         pc_report_kv(term, diagnosis);
     } else {
-        pc_report_text(term, diagnosis, top);
+        pc_report_text(term, diagnosis, report->top);
     }
+    return 0;
 }
 
-static int save(const struct pc_diagnosis *diagnosis, const char *format,
-                const struct report_args *args, struct pc_error *err)
+static size_t kernels_to_explain(const struct report_args *args)
 {
-    struct pc_outfile file;
-
-    if (pc_outfile_open(&file, args->destination.path, PC_OUTFILE_TYPED, err) < 0)
-        return -1;
-    render(&(struct pc_term){.stream = file.stream, .width = PC_DEFAULT_WIDTH}, diagnosis, format,
-           args);
-    return pc_outfile_commit(&file, err);
+    if (args->top.given)
+        return (size_t)args->top.value;
+    return args->reading.kernels.count > 0 ? SIZE_MAX : 0;
 }
 
 static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
 {
     const struct report_args *args = parsed;
-    const char *path = cli->operands.count > 0 ? cli->operands.items[0] : NULL;
-    struct pc_diagnosis diagnosis = {0};
+    struct report report = {.top = kernels_to_explain(args)};
     struct pc_destination to;
 
     if (pc_destination_choose(&to, cli, &args->destination, err) < 0)
         return -1;
+    if (args->top.given && (pc_equal(to.format, "json") || pc_equal(to.format, "kv")))
+        return pc_fail(err, PC_EUSAGE, "--top does not apply to the %s format", to.format);
+    report.diagnosis.with_detail = args->reading.kernels.count > 0 || pc_equal(to.format, "html");
 
-    const char *format = to.format;
-    if (args->top.given && (pc_equal(format, "json") || pc_equal(format, "kv")))
-        return pc_fail(err, PC_EUSAGE, "--top does not apply to the %s format", format);
-    diagnosis.with_detail = args->reading.kernels.count > 0 || pc_equal(format, "html");
-
-    int result = diagnose(&diagnosis, path, args, err);
-    if (result == 0 && to.path)
-        result = save(&diagnosis, format, args, err);
+    int result = diagnose(&report.diagnosis, cli, &args->reading, err);
+    if (result == 0)
+        result = pc_destination_write(&to, cli, render, &report, err);
     if (result == 0 && cli->json)
-        pc_report_json(pc_cli_json(cli), &diagnosis);
-    else if (result == 0 && !to.path)
-        render(&cli->out, &diagnosis, format, args);
-    pc_diagnosis_release(&diagnosis);
+        pc_report_json(pc_cli_json(cli), &report.diagnosis);
+    pc_diagnosis_release(&report.diagnosis);
     return result;
 }
 

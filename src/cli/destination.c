@@ -1,5 +1,6 @@
 #include "cli/destination.h"
 
+#include "base/outfile.h"
 #include "base/text.h"
 
 const struct pc_option pc_destination_options[] = {
@@ -38,4 +39,21 @@ int pc_destination_choose(struct pc_destination *out, struct pc_cli *cli,
     if (asked->path && !asked->format && !cli->json)
         out->format = format_of_name(asked->path);
     return 0;
+}
+
+int pc_destination_write(const struct pc_destination *to, struct pc_cli *cli, pc_renderer *render,
+                         const void *subject, struct pc_error *err)
+{
+    struct pc_outfile file;
+
+    if (!to->path)
+        return cli->json ? 0 : render(&cli->out, to->format, subject, err);
+    if (pc_outfile_open(&file, to->path, PC_OUTFILE_TYPED, err) < 0)
+        return -1;
+
+    struct pc_term page = {.stream = file.stream, .width = PC_DEFAULT_WIDTH};
+    if (render(&page, to->format, subject, err) == 0)
+        return pc_outfile_commit(&file, err);
+    pc_outfile_discard(&file);
+    return -1;
 }

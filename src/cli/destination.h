@@ -16,4 +16,11 @@ extern const struct pc_option pc_destination_options[];
 int pc_destination_choose(struct pc_destination *out, struct pc_cli *cli,
                           const struct pc_destination *asked, struct pc_error *err);
 
+typedef int pc_renderer(struct pc_term *term, const char *format, const void *subject,
+                        struct pc_error *err);
+
+/* A file appears whole or not at all. Under --json, stdout is left for the caller's document. */
+int pc_destination_write(const struct pc_destination *to, struct pc_cli *cli, pc_renderer *render,
+                         const void *subject, struct pc_error *err);
+
 #endif

@@ -18,12 +18,13 @@ const struct pc_option pc_reading_options[] = {
     {0},
 };
 
-int pc_reading_open(struct pc_reading *reading, const char *path,
+int pc_reading_open(struct pc_reading *reading, struct pc_cli *cli,
                     const struct pc_reading_args *args, unsigned flags, struct pc_error *err)
 {
+    const char *path = cli->operands.count > 0 ? cli->operands.items[0] : NULL;
     char newest[PC_PATH_MAX];
 
-    *reading = (struct pc_reading){.args = args, .flags = flags};
+    *reading = (struct pc_reading){.cli = cli, .args = args, .flags = flags};
     if (pc_kernel_filter_new(&reading->filter, args->kernels.items, args->kernels.count, err) < 0)
         return -1;
     if (!path && pc_newest_run(newest, err) < 0)
@@ -60,14 +61,24 @@ static int fail_unmatched(const struct pc_reading *reading, struct pc_error *err
     return pc_hint(err, "it has: %s", reading->kernels_seen);
 }
 
+static void warn_of_idle_pattern(const struct pc_reading *reading)
+{
+    const char *pattern = pc_kernel_filter_unmatched(reading->filter);
+
+    if (pattern)
+        pc_cli_warn(reading->cli, "--kernel '%s' matches no kernel", pattern);
+}
+
 int pc_reading_next(struct pc_reading *reading, struct pc_error *err)
 {
     const struct pc_input *input = reading->input;
 
     pc_capture_free(reading->capture);
     reading->capture = NULL;
-    if (reading->position == input->shape_count)
+    if (reading->position == input->shape_count) {
+        warn_of_idle_pattern(reading);
         return 0;
+    }
     reading->shape = &input->shapes[reading->position];
     if (pc_input_load_with(&reading->capture, input, reading->position++, reading->flags,
                            &reading->problem) == 0) {

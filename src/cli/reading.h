@@ -26,6 +26,7 @@ struct pc_reading {
     struct pc_capture *capture; /* with its kernels marked `selected`; NULL if it cannot be read */
     struct pc_error problem;    /* why not */
 
+    struct pc_cli *cli;
     const struct pc_reading_args *args;
     struct pc_kernel_filter *filter;
     unsigned flags;
@@ -34,13 +35,14 @@ struct pc_reading {
     char kernels_seen[400];
 };
 
-/* `path` is NULL for the newest run. `flags` are pc_load_flag bits. Close it even on failure. */
-int pc_reading_open(struct pc_reading *reading, const char *path,
+/* Opens the operand, or the newest run. `flags` are pc_load_flag bits. Close it even on failure. */
+int pc_reading_open(struct pc_reading *reading, struct pc_cli *cli,
                     const struct pc_reading_args *args, unsigned flags, struct pc_error *err);
 /*
  * Frees the current capture (to keep it, take the pointer and leave NULL) and loads the next.
  * Returns 1 for a shape and 0 after the last. It fails on the last shape, rather than yield it,
- * when no shape could be read or --kernel matched in none.
+ * when no shape could be read or --kernel matched in none. A pattern that matched nothing beside
+ * one that did gets a warning.
  */
 int pc_reading_next(struct pc_reading *reading, struct pc_error *err);
 void pc_reading_close(struct pc_reading *reading);

@@ -84,6 +84,19 @@ class Choosing(CaptureTest):
                                      "regex:^k0[12]")
         self.assertEqual([launch["id"] for launch in document["launches"]], [0, 1, 13])
 
+    def test_a_pattern_that_adds_no_kernel_gets_a_warning(self):
+        for command in ("metrics", "hotspots", "report"):
+            args = command, ZOO / "zoo.ncu-repz", "--kernel", "k01"
+            alone, both = self.popcorn(*args), self.popcorn(*args, "--kernel", "gemn")
+            self.assertEqual(both.stdout, alone.stdout)
+            self.assertNotIn("matches no kernel", alone.stderr)
+            self.assertEqual(both.stderr.count("--kernel 'gemn' matches no kernel"), 1)
+
+    def test_a_glob_that_fits_only_a_label_is_not_an_empty_success(self):
+        content = details((0, "k", "SM Busy", "%", "5"))
+        result = self.popcorn("metrics", "-", "--metric", "*Busy", input=content, status=2)
+        self.assertIn("near names: SM Busy", result.stderr)
+
     def test_select(self):
         for select, ids in (("all", [0, 1, 2, 3]), ("first", [0, 1]), ("last", [1, 3]),
                             ("max_cycles", [1, 2])):
