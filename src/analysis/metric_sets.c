@@ -3,9 +3,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "capture/metric_name.h"
 
-#define ACTIVE ".avg.pct_of_peak_sustained_active"
-#define ELAPSED ".avg.pct_of_peak_sustained_elapsed"
 #define STALL_PCT(reason) "smsp__warp_issue_stalled_" reason "_per_warp_active.pct"
 #define STALL_RATIO(reason) "smsp__average_warps_issue_stalled_" reason "_per_issue_active.ratio"
 
@@ -39,7 +38,7 @@ static const struct {
          STALL_PCT("branch_resolving"),
          "smsp__sass_average_branch_targets_threads_uniform.pct",
      }},
-    {"roofline", {"sm__warps_active" ACTIVE, "dram__throughput" ELAPSED}},
+    {"roofline", {"sm__warps_active" PC_OF_ACTIVE, "dram__throughput" PC_OF_ELAPSED}},
     {"memory",
      {"l1tex__t_sector_hit_rate.pct", "lts__t_sector_op_read_hit_rate.pct", "dram__bytes.sum"}},
     {"warp_stall",
@@ -92,7 +91,7 @@ int pc_metric_sets_add(struct pc_metric_list *list, const char *text, struct pc_
 const struct pc_stand_in *pc_metric_stand_in(const char *name)
 {
     static const struct pc_stand_in stand_ins[] = {
-        {"sm__inst_executed_pipe_fp32" ACTIVE, "sm__inst_executed_pipe_fma" ACTIVE,
+        {"sm__inst_executed_pipe_fp32" PC_OF_ACTIVE, "sm__inst_executed_pipe_fma" PC_OF_ACTIVE,
          "pipe_fp32 (the nearest is pipe_fma)"},
         {STALL_PCT("memory_dependency"), STALL_PCT("long_scoreboard"),
          "memory_dependency stall (the nearest is long_scoreboard)"},

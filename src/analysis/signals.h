@@ -7,9 +7,8 @@
 #define PC_ANALYSIS_SIGNALS_H
 
 #include "analysis/diagnosis.h"
+#include "capture/metric_name.h"
 
-#define PC_OF_ELAPSED ".avg.pct_of_peak_sustained_elapsed"
-#define PC_OF_ACTIVE ".avg.pct_of_peak_sustained_active"
 #define PC_METRIC_DRAM "gpu__dram_throughput" PC_OF_ELAPSED
 #define PC_METRIC_L2 "lts__throughput" PC_OF_ELAPSED
 #define PC_METRIC_L1 "l1tex__throughput" PC_OF_ELAPSED

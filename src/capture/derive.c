@@ -3,11 +3,10 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "capture/metric_name.h"
 #include "capture/model.h"
 #include "capture/unit.h"
 
-#define ACTIVE ".avg.pct_of_peak_sustained_active"
-#define ELAPSED ".avg.pct_of_peak_sustained_elapsed"
 #define DURATION "gpu__time_duration.sum"
 
 /*
@@ -25,21 +24,21 @@ static const struct derivation {
     {"dram__bytes.sum", .terms = {"dram__bytes_read.sum", "dram__bytes_write.sum"}},
     {"dram__bytes.sum", .terms = {"dram__bytes.sum.per_second"}, .times = DURATION, .scale = 1e-9},
     {"dram__bytes.sum.per_second", .terms = {"dram__bytes.sum"}, .over = DURATION, .scale = 1e9},
-    {"dram__throughput" ELAPSED, .terms = {"gpu__dram_throughput" ELAPSED}},
-    {"gpu__dram_throughput" ELAPSED, .terms = {"dram__throughput" ELAPSED}},
+    {"dram__throughput" PC_OF_ELAPSED, .terms = {"gpu__dram_throughput" PC_OF_ELAPSED}},
+    {"gpu__dram_throughput" PC_OF_ELAPSED, .terms = {"dram__throughput" PC_OF_ELAPSED}},
     {"sm__inst_executed.sum", .terms = {"smsp__inst_executed.sum"}},
     {"smsp__inst_executed.sum", .terms = {"sm__inst_executed.sum"}},
-    {"sm__inst_executed_pipe_tensor" ACTIVE, .any_term = true,
-     .terms = {"sm__inst_executed_pipe_tensor_op_hmma" ACTIVE,
-               "sm__inst_executed_pipe_tensor_op_imma" ACTIVE,
-               "sm__inst_executed_pipe_tensor_op_dmma" ACTIVE,
-               "sm__inst_executed_pipe_tensor_op_gmma" ACTIVE}},
+    {"sm__inst_executed_pipe_tensor" PC_OF_ACTIVE, .any_term = true,
+     .terms = {"sm__inst_executed_pipe_tensor_op_hmma" PC_OF_ACTIVE,
+               "sm__inst_executed_pipe_tensor_op_imma" PC_OF_ACTIVE,
+               "sm__inst_executed_pipe_tensor_op_dmma" PC_OF_ACTIVE,
+               "sm__inst_executed_pipe_tensor_op_gmma" PC_OF_ACTIVE}},
     {"sm__inst_executed_pipe_tensor_op_*", .terms = {"sm__inst_executed_pipe_tensor_subpipe_*"}},
     {"sm__pipe_tensor_op_*", .terms = {"sm__pipe_tensor_subpipe_*"}},
     {"smsp__warp_issue_stalled_*_per_warp_active.pct",
      .terms = {"smsp__average_warps_issue_stalled_*_per_issue_active.ratio"},
      .over = "smsp__average_warp_latency_per_inst_issued.ratio", .scale = 100},
-    {"lts__throughput" ACTIVE, .terms = {"lts__throughput" ELAPSED},
+    {"lts__throughput" PC_OF_ACTIVE, .terms = {"lts__throughput" PC_OF_ELAPSED},
      .times = "lts__cycles_elapsed.avg", .over = "lts__cycles_active.avg"},
     {"launch__registers_per_thread", .terms = {"Reg/Trd"}},
     {"launch__sm_count", .terms = {"device__attribute_multiprocessor_count"}},

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "capture/metric_name.h"
 #include "capture/table.h"
 
 static bool holds_count(const struct pc_csv_reader *reader, const struct pc_row *row,
@@ -216,9 +217,7 @@ static bool is_raw_metric(struct pc_cell heading)
 
     if (column != PC_COLUMN_UNKNOWN && column != PC_COLUMN_DURATION)
         return false;
-    /* The raw page hides these lists of names, and the GUI's export does not. */
-    if (heading.size > 10 &&
-        (memcmp(heading.text, "breakdown:", 10) == 0 || memcmp(heading.text, "group:", 6) == 0))
+    if (pc_is_metric_list(heading.text, heading.size))
         return false;
     return memchr(heading.text, '_', heading.size) ||
            (heading.size > 0 && heading.text[heading.size - 1] == ']');

@@ -30,6 +30,14 @@ void pc_markdown_text(struct pc_term *term, const char *text)
     pc_print_escaped(term, text, as_text);
 }
 
+void pc_markdown_between(struct pc_term *term, const char *before, const char *text,
+                         const char *after)
+{
+    pc_print(term, "%s", before);
+    pc_markdown_text(term, text);
+    pc_print(term, "%s", after);
+}
+
 static void put_fence(struct pc_term *term, size_t length)
 {
     while (length-- > 0)

@@ -7,13 +7,6 @@
 
 enum { SOURCE_COLUMNS = 120 };
 
-static void put_text(struct pc_term *term, const char *before, const char *text, const char *after)
-{
-    pc_print(term, "%s", before);
-    pc_markdown_text(term, text);
-    pc_print(term, "%s", after);
-}
-
 static void put_code(struct pc_term *term, const char *before, const char *text)
 {
     pc_print(term, "%s", before);
@@ -55,9 +48,9 @@ static void put_transfers(struct pc_term *term, const struct pc_shape_diagnosis 
 static void put_finding(struct pc_term *term, const struct pc_finding *finding)
 {
     pc_print(term, "- **`%s`** (%s). ", finding->id, pc_finding_weight(finding).text);
-    put_text(term, "", finding->summary, "\n");
+    pc_markdown_between(term, "", finding->summary, "\n");
     if (finding->evidence_count > 0)
-        put_text(term, "  - Seen: ", pc_finding_evidence(finding).text, "\n");
+        pc_markdown_between(term, "  - Seen: ", pc_finding_evidence(finding).text, "\n");
     if (finding->symptom_of)
         return;
     for (size_t i = 0; i < finding->line_count; i++) {
@@ -66,7 +59,7 @@ static void put_finding(struct pc_term *term, const struct pc_finding *finding)
             put_code(term, ": ", pc_clipped(finding->lines[i].source, SOURCE_COLUMNS).text);
         pc_print(term, "\n");
     }
-    put_text(term, "  - Do: ", finding->action, "\n");
+    pc_markdown_between(term, "  - Do: ", finding->action, "\n");
 }
 
 static void put_detail(struct pc_term *term, const struct pc_kernel_detail *detail)
@@ -93,7 +86,7 @@ static void put_detail(struct pc_term *term, const struct pc_kernel_detail *deta
 
         put_code(term, "| ", pc_line_place(line).text);
         pc_print(term, " | %s", pc_percent_text(100 * line->share).text);
-        put_text(term, " | ", line->top_stall ? line->top_stall : "", "");
+        pc_markdown_between(term, " | ", line->top_stall ? line->top_stall : "", "");
         put_code(term, " | ", pc_clipped(line->source, SOURCE_COLUMNS).text);
         pc_print(term, " |\n");
     }
@@ -101,7 +94,7 @@ static void put_detail(struct pc_term *term, const struct pc_kernel_detail *deta
         pc_print(term, "\nWhat ncu's own rules say:\n\n");
     for (size_t i = 0; i < detail->message_count; i++) {
         put_code(term, "- ", pc_message_title(&detail->messages[i]).text);
-        put_text(term, ": ", detail->messages[i].text, "\n");
+        pc_markdown_between(term, ": ", detail->messages[i].text, "\n");
     }
 }
 
@@ -115,7 +108,7 @@ static void put_kernel(struct pc_term *term, const struct pc_kernel_diagnosis *k
     for (size_t i = 0; i < kernel->finding_count; i++)
         put_finding(term, &kernel->findings[i]);
     if (kernel->finding_count == 0)
-        put_text(term, "", pc_no_finding(kernel).text, "\n");
+        pc_markdown_between(term, "", pc_no_finding(kernel).text, "\n");
     if (kernel->detail)
         put_detail(term, kernel->detail);
 }
@@ -124,15 +117,15 @@ static void put_shape(struct pc_term *term, const struct pc_shape_diagnosis *sha
 {
     struct pc_phrase title = pc_shape_title(shape);
 
-    put_text(term, "\n## ", *title.text ? title.text : "Kernels", "\n");
+    pc_markdown_between(term, "\n## ", *title.text ? title.text : "Kernels", "\n");
     if (shape->error) {
-        put_text(term, "\nNo capture: ", shape->error, "\n");
+        pc_markdown_between(term, "\nNo capture: ", shape->error, "\n");
         return;
     }
-    put_text(term, "\nCaptured: ", pc_capture_facts(shape).text, "\n");
+    pc_markdown_between(term, "\nCaptured: ", pc_capture_facts(shape).text, "\n");
     for (size_t i = 0; i < shape->warning_count; i++) {
         put_code(term, "\n> **Warning** ", shape->warnings[i].id);
-        put_text(term, ": ", shape->warnings[i].message, "");
+        pc_markdown_between(term, ": ", shape->warnings[i].message, "");
         put_code(term, " Next: ", shape->warnings[i].next);
         pc_print(term, "\n");
     }
@@ -147,7 +140,7 @@ static void put_shape(struct pc_term *term, const struct pc_shape_diagnosis *sha
 
 void pc_report_markdown(struct pc_term *term, const struct pc_diagnosis *diagnosis, size_t top)
 {
-    put_text(term, "# ", pc_report_title(diagnosis).text, "\n");
+    pc_markdown_between(term, "# ", pc_report_title(diagnosis).text, "\n");
     for (const struct pc_shape_diagnosis *shape = diagnosis->first; shape; shape = shape->next)
         put_shape(term, shape, top);
     if (pc_has_profiled_time(diagnosis))

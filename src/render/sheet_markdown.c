@@ -4,17 +4,9 @@
 #include "render/markdown.h"
 #include "render/sheet.h"
 
-static void put_line(struct pc_term *term, const char *start, const char *text)
-{
-    pc_print(term, "%s", start);
-    pc_markdown_text(term, text);
-    pc_print(term, "\n");
-}
-
 static void begin(struct pc_term *term, const char *title)
 {
-    put_line(term, "## ", title);
-    pc_print(term, "\n");
+    pc_markdown_between(term, "## ", title, "\n\n");
 }
 
 static void field(struct pc_term *term, const char *label, const char *name)
@@ -27,21 +19,20 @@ static void field(struct pc_term *term, const char *label, const char *name)
 static void lead(struct pc_term *term, enum pc_style style, const char *answer, const char *about)
 {
     (void)style;
-    pc_print(term, "\n**");
-    pc_markdown_text(term, answer);
-    put_line(term, "**: ", about);
+    pc_markdown_between(term, "\n**", answer, "**");
+    pc_markdown_between(term, ": ", about, "\n");
 }
 
 static void section(struct pc_term *term, const char *title)
 {
-    put_line(term, "\n### ", title);
+    pc_markdown_between(term, "\n### ", title, "\n");
 }
 
 static void open_part(struct pc_term *term, const char *name, const char *about)
 {
     pc_print(term, "\n");
     pc_markdown_code(term, name, false);
-    put_line(term, ": ", about);
+    pc_markdown_between(term, ": ", about, "\n");
 }
 
 static void remark(struct pc_term *term, enum pc_style style, const char *label, const char *name,
@@ -50,7 +41,7 @@ static void remark(struct pc_term *term, enum pc_style style, const char *label,
     (void)style;
     pc_print(term, "- **%s** ", label);
     pc_markdown_code(term, name, false);
-    put_line(term, *text ? ": " : "", text);
+    pc_markdown_between(term, *text ? ": " : "", text, "\n");
 }
 
 static void put_cell(struct pc_term *term, const struct pc_sheet_cell *cell, bool is_name)
@@ -84,13 +75,13 @@ static void put_table(struct pc_term *term, const struct pc_sheet_table *table)
 
 static void note(struct pc_term *term, const char *text)
 {
-    put_line(term, "\n", text);
+    pc_markdown_between(term, "\n", text, "\n");
 }
 
 static void fold(struct pc_term *term, const char *summary)
 {
     if (summary)
-        pc_print(term, "\n<details><summary>%s</summary>\n", summary);
+        pc_markdown_between(term, "\n<details><summary>", summary, "</summary>\n");
     else
         pc_print(term, "\n</details>\n");
 }

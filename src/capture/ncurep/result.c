@@ -4,6 +4,7 @@
 
 #include "base/buf.h"
 #include "base/text.h"
+#include "capture/metric_name.h"
 #include "capture/ncurep/reader.h"
 
 enum { RESULT_THREAD = 1 };
@@ -36,8 +37,7 @@ static void resolve(struct pc_builder *builder, struct pc_ncurep_string *string)
 {
     size_t size;
     const char *bytes = pc_span_peek(string->text, &size);
-    bool hidden = (size > 10 && memcmp(bytes, "breakdown:", 10) == 0) ||
-                  (size > 6 && memcmp(bytes, "group:", 6) == 0);
+    bool hidden = pc_is_metric_list(bytes, size);
 
     string->resolved = true;
     string->name =
