@@ -13,7 +13,8 @@ DATA = ROOT / "tests" / "data"
 BINARY = Path(os.environ.get("POPCORN_BINARY", ROOT / "build" / "popcorn")).resolve()
 # Other people's captures, which cannot be part of the project.
 REFERENCE = Path(os.environ.get("POPCORN_REFERENCE_DATA", ROOT.parent / "shared"))
-SANITIZED = bool(os.environ.get("POPCORN_SANITIZED"))
+SANITIZED = os.environ.get("POPCORN_SANITIZED", "")
+UNDER_TSAN = "thread" in SANITIZED
 NOWHERE = "http://127.0.0.1:9"
 SANITIZER_EXIT = 99
 
@@ -44,6 +45,10 @@ class CliTest(unittest.TestCase):
             **{f"{tool}_OPTIONS": f"exitcode={SANITIZER_EXIT}"
                for tool in ("ASAN", "UBSAN", "TSAN")},
         }
+        if UNDER_TSAN:
+            # Without TZ, each mktime in libzip replaces a string under a lock that is private to
+            # glibc. ThreadSanitizer cannot see that lock, and reports a race.
+            self.env["TZ"] = "UTC0"
 
     def environment(self, changes=None):
         """The test's environment; a value of None removes a variable."""
