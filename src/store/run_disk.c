@@ -143,7 +143,7 @@ void pc_run_note_disk_fault(struct pc_run *run, const struct pc_error *fault)
         run->disk_fault = *fault;
 }
 
-bool pc_run_give_way(struct pc_run *run)
+void pc_run_give_way(struct pc_run *run)
 {
     const char *folders[PC_MOST_SHAPES];
     struct pc_error ignored;
@@ -158,7 +158,7 @@ bool pc_run_give_way(struct pc_run *run)
         shape->file_count = 0;
     }
     if (count == 0)
-        return false;
+        return;
     /* The manifest stops naming the folders before they go, in the room that was held for it. */
     pc_run_release_reserve(run);
 
@@ -168,5 +168,4 @@ bool pc_run_give_way(struct pc_run *run)
     if (!manifest_is_true)
         pc_manifest_write(run, &ignored);
     hold_reserve(run, &ignored);
-    return true;
 }

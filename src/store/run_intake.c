@@ -8,21 +8,20 @@
 /* Whether a write that failed with `fault` and errno is worth another try. */
 static bool make_room(struct pc_run *run, const struct pc_error *fault)
 {
-    if (!pc_is_disk_full(errno))
+    /* Nothing else takes room until the next shape is handed on, so once for each is enough. */
+    if (!pc_is_disk_full(errno) || run->room_made_for > run->shape_count)
         return false;
-
-    bool is_first = !run->has_made_room;
-    run->has_made_room = true;
+    run->room_made_for = run->shape_count + 1;
     run->disk_full = true;
     pthread_rwlock_wrlock(&run->unpacking);
     pthread_mutex_lock(&run->disk_lock);
     pc_run_note_disk_fault(run, fault);
-
-    bool freed = pc_run_give_way(run);
+    pc_run_give_way(run);
     pthread_mutex_unlock(&run->disk_lock);
     pthread_rwlock_unlock(&run->unpacking);
-    /* A lane that met the full disk first has taken its half-written files away as well. */
-    return freed || is_first;
+    /* Analysis holds room too: removed files that it has open, and temporary ones. */
+    pc_run_await_announcer(run);
+    return true;
 }
 
 /* The folder is made again, in case it was cleaned away during the minutes that a job takes. */

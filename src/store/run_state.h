@@ -44,8 +44,9 @@ struct pc_run {
 
     /* The backend's thread only. */
     struct pc_intake archive, raw;
-    bool accepted, removed, has_made_room;
+    bool accepted, removed, announcer_is_stuck;
     size_t shape_count;
+    size_t room_made_for; /* the last shape that met a full disk, counted from 1 */
 
     /* Each shape passes from the backend's thread to a lane, and then to the announcer. */
     struct pc_stored_shape *shapes[PC_MOST_SHAPES];
@@ -53,6 +54,7 @@ struct pc_run {
     struct pc_worker announcer;
     pthread_rwlock_t unpacking; /* shared by the lanes; taken alone to remove unpacked files */
     atomic_bool disk_full;
+    atomic_size_t announced;
 
     /* Guarded by `disk_lock`, as are the manifest and the shapes that have landed. */
     pthread_mutex_t disk_lock;
@@ -72,15 +74,16 @@ void pc_run_come_to_rest(struct pc_run *run);
 /* run_workers.c */
 int pc_run_start_workers(struct pc_run *run, struct pc_error *err);
 void pc_run_hand_on(struct pc_run *run, struct pc_stored_shape *stored);
+/* Waits until every shape so far is announced, unless the reader of the output is stuck. */
+void pc_run_await_announcer(struct pc_run *run);
 
 /* run_disk.c. The caller holds `disk_lock`, or no worker is running. */
 int pc_run_lay_out(struct pc_run *run, struct pc_error *err);
 int pc_run_remove(struct pc_run *run, struct pc_error *err);
 void pc_run_release_reserve(struct pc_run *run);
 void pc_run_note_disk_fault(struct pc_run *run, const struct pc_error *fault);
-/* Removes the unpacked files to make room for zips, and says whether there were any. Needs
- * `unpacking` too. */
-bool pc_run_give_way(struct pc_run *run);
+/* Removes the unpacked files to make room for zips. Needs `unpacking` too. */
+void pc_run_give_way(struct pc_run *run);
 
 /* run_intake.c: syncs the next shape's zip, names it, and fills in the shape's `archive`. */
 int pc_run_commit_archive(struct pc_run *run, struct pc_stored_shape *stored, struct pc_error *err);

@@ -4,6 +4,9 @@
 #include "store/run_state.h"
 #include "store/unpack.h"
 
+/* A shape that takes longer than this to announce is held up by its reader, not by analysis. */
+enum { STUCK_SECONDS = 10 };
+
 static void unpack_shape(struct pc_run *run, struct pc_stored_shape *stored)
 {
     struct pc_run_shape *shape = &stored->shape;
@@ -76,6 +79,7 @@ static void announce(void *context, size_t position)
 
     if (run->plan.on_shape)
         run->plan.on_shape(run->plan.context, &run->shapes[position]->as_landed);
+    run->announced = position + 1;
 }
 
 int pc_run_start_workers(struct pc_run *run, struct pc_error *err)
@@ -92,4 +96,20 @@ void pc_run_hand_on(struct pc_run *run, struct pc_stored_shape *stored)
 {
     run->shapes[run->shape_count] = stored;
     pc_worker_offer(&run->lanes[run->shape_count++ % PC_LANES].worker);
+}
+
+void pc_run_await_announcer(struct pc_run *run)
+{
+    struct pc_error interrupted;
+    size_t seen = run->announced;
+    double seen_at = pc_now();
+
+    while (seen < run->shape_count && !run->announcer_is_stuck &&
+           pc_sleep(0.005, &interrupted) == 0) {
+        if (run->announced > seen) {
+            seen = run->announced;
+            seen_at = pc_now();
+        }
+        run->announcer_is_stuck = pc_now() - seen_at > STUCK_SECONDS;
+    }
 }

@@ -14,7 +14,7 @@ import time
 import unittest
 import zipfile
 
-from harness import BINARY, SANITIZED
+from harness import BINARY, DATA, SANITIZED, UNDER_TSAN
 from hosted import (CLI_ID, PROFILE, PROFILE_ROUTE, HostedTest, Terminal, make_zip, recordings,
                     wait_until, wire)
 
@@ -245,8 +245,10 @@ class LocalFaultTest(FeedTest):
 class FullDiskTest(FeedTest):
     def on_a_disk_of(self, kilobytes, status=9):
         """Runs on a small tmpfs in a private mount namespace, and copies the run out."""
-        script = (f'mount -t tmpfs -o size={kilobytes}k none "$TMPDIR" || exit 77; '
-                  '"$@" --artifacts-dir "$TMPDIR"; status=$?; cp -r "$TMPDIR"/. .; exit $status')
+        script = (f'disk=$TMPDIR; mount -t tmpfs -o size={kilobytes}k none "$disk" || exit 77; '
+                  # ThreadSanitizer keeps a large file of its own in TMPDIR.
+                  + ('TMPDIR=$HOME; ' if UNDER_TSAN else '') +
+                  '"$@" --artifacts-dir "$disk"; status=$?; cp -r "$disk"/. .; exit $status')
         if not shutil.which("unshare") or subprocess.run(
                 ["unshare", "-rm", "true"], capture_output=True).returncode:
             self.skipTest("no mount namespaces")
@@ -263,6 +265,12 @@ class FullDiskTest(FeedTest):
         self.assertEqual(len(list(self.only_run().glob("result-0/profile-*.zip"))), 13)
         self.assertEqual(self.statuses(), ["ok"] * 13)
         self.assert_true_to_disk(self.only_run(), ZIPS)
+
+    def test_a_verdicts_temporary_file_gives_way_to_the_zips(self):
+        """The zips take 13 MB in all, and each report 21 MB more while it is read."""
+        data = make_zip({"profile.ncu-rep": (DATA / "zoo/zoo.ncu-repz").read_bytes()})
+        self.feed([data] * 20, rate=20e6)
+        self.assertIn("zips of 20 of 20 shapes are whole", self.on_a_disk_of(16_000).stderr)
 
     def test_when_even_the_zips_do_not_fit_the_manifest_says_which(self):
         self.feed()
