@@ -81,7 +81,7 @@ static void note(struct pc_term *term, const char *text)
 static void fold(struct pc_term *term, const char *summary)
 {
     if (summary)
-        pc_markdown_between(term, "\n<details><summary>", summary, "</summary>\n");
+        pc_print(term, "\n<details><summary>%s</summary>\n", summary);
     else
         pc_print(term, "\n</details>\n");
 }
