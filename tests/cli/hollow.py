@@ -17,7 +17,7 @@ LEFT_OUT = (
     "test_install.", "test_eval_header.", "test_targets.Ssh.", "test_targets.Slurm.",
     "test_targets.Podman.", "test_packages.",
     # These test the tests.
-    "test_release.TranscriptTest.", "test_recordings.CommandTest.test_every_recording_is_played",
+    "test_golden.JsonTest.", "test_recordings.CommandTest.test_every_recording_is_played",
 )
 
 
