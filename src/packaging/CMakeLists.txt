@@ -36,7 +36,8 @@ configure_file(popcorn.pc.in popcorn.pc @ONLY)
 install(TARGETS popcorn libpopcorn)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/popcorn TYPE INCLUDE)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/popcorn.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+    ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
 
 function(install_link target link)

@@ -88,7 +88,7 @@ def write_zip(path: Path, tree: Tree) -> None:
 
 def documents(work: Path) -> Tree:
     """All that the manual links to."""
-    paths = [ROOT / "README.md",  ROOT / "LICENSE",
+    paths = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "LICENSE",
              *sorted(ROOT.glob("docs/*")), *sorted(ROOT.glob("examples/**/*"))]
     tree = {str(path.relative_to(ROOT)): File(path.read_bytes()) for path in paths
             if path.is_file() and "__pycache__" not in path.parts}
