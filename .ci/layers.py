@@ -17,7 +17,7 @@ PRINTS_OR_EXITS = re.compile(r"\b(exit|printf|puts|perror) ?\(|\b(stdout|stderr)
 OWNS_THE_PROCESS = ("base/os/posix/system.c", "base/os/windows/system.c",
                     "base/os/windows/interrupt.c")
 COUNTER_NAME = re.compile(r'"[a-z0-9]+__[a-z]|PC_METRIC_[A-Z]+\b|nvidia_names')
-KNOWS_COUNTERS = ("analysis/signals/", "analysis/metrics/")
+KNOWS_COUNTERS = ("analysis/signals/", "analysis/metrics/", "analysis/diff/counter_changes.c")
 # A flow returns its result, and may only save a report; its observer says when to stop.
 NOT_IN_A_FLOW = re.compile(r"\bpc_(print|interrupt)\w*\(|\b(signal|sigaction) ?\(")
 COMMENTS_AND_STRINGS = re.compile(r'/\*.*?\*/|\'(?:\\.|[^\'\\])\'|"(?:\\.|[^"\\])*"', re.DOTALL)
@@ -46,7 +46,7 @@ def faults(path: Path, layer: str, allowed: set[str]) -> Iterator[str]:
     if layer not in ("base", "cli") and "os/interrupt.h" in text:
         yield "ask the observer whether to stop, and not the process"
     if layer == "analysis" and not name.startswith(KNOWS_COUNTERS) and COUNTER_NAME.search(text):
-        yield "only signals/ and metrics/ know a vendor's counter names"
+        yield "only signals/, metrics/ and counter_changes.c know a vendor's counter names"
 
 
 def main() -> int:

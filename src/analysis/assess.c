@@ -5,7 +5,7 @@
 
 #include "analysis/autotuning.h"
 #include "analysis/call/coverage.h"
-#include "analysis/next_command.h"
+#include "analysis/commands/next_command.h"
 #include "analysis/signals/signals.h"
 
 /* How much larger a cap to suggest. */

@@ -1,6 +1,6 @@
 #include "analysis/warnings.h"
 
-#include "analysis/next_command.h"
+#include "analysis/commands/next_command.h"
 #include "analysis/signals/signals.h"
 #include "analysis/source/hot_lines.h"
 #include "base/text.h"

@@ -1,9 +1,9 @@
 #include "cli/checks.h"
 
 #include "base/os/file.h"
-#include "job/bundle/bundle.h"
-#include "job/bundle/places.h"
-#include "job/check.h"
+#include "submission/bundle/bundle.h"
+#include "submission/bundle/places.h"
+#include "submission/check.h"
 
 const struct pc_option pc_with_options[] = {
     {.name = "with",

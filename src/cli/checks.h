@@ -3,8 +3,8 @@
 #define PC_CLI_CHECKS_H
 
 #include "cli/command.h"
-#include "job/sources.h"
 #include "job/submission.h"
+#include "submission/sources.h"
 
 /* --with, for a PC_OPT_GROUP row at a struct pc_strings. */
 extern const struct pc_option pc_with_options[];

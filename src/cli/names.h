@@ -1,5 +1,5 @@
-#ifndef POPCORN_CLI_NAMES_H
-#define POPCORN_CLI_NAMES_H
+#ifndef PC_CLI_NAMES_H
+#define PC_CLI_NAMES_H
 
 /* The names that shells offer as completions, one on each line. */
 

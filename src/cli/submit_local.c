@@ -1,6 +1,6 @@
 #include "cli/submit_local.h"
 
-#include "analysis/quantity.h"
+#include "analysis/values/quantity.h"
 #include "base/os/clock.h"
 #include "base/os/interrupt.h"
 #include "cli/show.h"

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "cli/parse/options.h"
-#include "runner/target.h"
+#include "runner/remote/target.h"
 
 struct pc_target_args {
     const char *on, *setup;

@@ -13,9 +13,9 @@
 #include "flow/backend_local.h"
 #include "flow/task_cache.h"
 #include "hosted/account.h"
-#include "job/directives.h"
 #include "render/page/units.h"
-#include "runner/workspace.h"
+#include "runner/remote/workspace.h"
+#include "submission/directives.h"
 
 #define AT(field) offsetof(struct pc_venue_args, field)
 

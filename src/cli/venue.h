@@ -1,5 +1,5 @@
-#ifndef POPCORN_CLI_VENUE_H
-#define POPCORN_CLI_VENUE_H
+#ifndef PC_CLI_VENUE_H
+#define PC_CLI_VENUE_H
 
 /* Where a file is to run, for the commands that submit. */
 

@@ -5,8 +5,8 @@
 #include "hosted/background.h"
 #include "hosted/boards.h"
 #include "hosted/profile.h"
-#include "job/check.h"
-#include "job/wrap.h"
+#include "submission/check.h"
+#include "submission/wrap.h"
 
 enum { TASK_LOOKUP_S = 20 };
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "job/compile_error.h"
+#include "submission/compile_error.h"
 
 static int run_backend(struct pc_outcome *outcome, const struct pc_backend *backend,
                        const struct pc_request *request, struct pc_observer *observer,

@@ -1,5 +1,5 @@
-#ifndef POPCORN_FLOW_REUSE_H
-#define POPCORN_FLOW_REUSE_H
+#ifndef PC_FLOW_REUSE_H
+#define PC_FLOW_REUSE_H
 
 /* The earlier runs that still hold at a venue. A history that cannot be read has none. */
 

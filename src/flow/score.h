@@ -1,11 +1,11 @@
-#ifndef POPCORN_FLOW_SCORE_H
-#define POPCORN_FLOW_SCORE_H
+#ifndef PC_FLOW_SCORE_H
+#define PC_FLOW_SCORE_H
 
 /* Fills a scorecard from the history, the profiles that it names, formulas and the ranking. */
 
-#include "analysis/quantity.h"
 #include "analysis/roofline.h"
-#include "analysis/scorecard.h"
+#include "analysis/score/scorecard.h"
+#include "analysis/values/quantity.h"
 #include "hosted/service.h"
 #include "store/history/history.h"
 

@@ -8,7 +8,7 @@
 #include "base/json_writer.h"
 #include "base/os/outfile.h"
 #include "base/text.h"
-#include "job/directives.h"
+#include "submission/directives.h"
 
 enum { MOST_SUFFIXES = 1000 };
 

@@ -1,5 +1,5 @@
-#ifndef POPCORN_FLOW_TRY_H
-#define POPCORN_FLOW_TRY_H
+#ifndef PC_FLOW_TRY_H
+#define PC_FLOW_TRY_H
 
 /* Tests a file, times it, compares it with the best so far, and profiles the shape with most to
  * gain. */

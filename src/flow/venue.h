@@ -1,11 +1,11 @@
-#ifndef POPCORN_FLOW_VENUE_H
-#define POPCORN_FLOW_VENUE_H
+#ifndef PC_FLOW_VENUE_H
+#define PC_FLOW_VENUE_H
 
 /* Where a series of jobs for one problem runs. Everything is borrowed. */
 
 #include "flow/backend.h"
 #include "job/task.h"
-#include "runner/target.h"
+#include "runner/remote/target.h"
 
 struct pc_venue {
     struct pc_job job;              /* what they have in common; its shapes are those that matter */

@@ -1,5 +1,5 @@
-#ifndef POPCORN_HOSTED_AUTHORITIES_H
-#define POPCORN_HOSTED_AUTHORITIES_H
+#ifndef PC_HOSTED_AUTHORITIES_H
+#define PC_HOSTED_AUTHORITIES_H
 
 /* Which certificate authorities to trust, for the service and for a proxy. */
 

@@ -1,5 +1,5 @@
-#ifndef POPCORN_JOB_NOISE_H
-#define POPCORN_JOB_NOISE_H
+#ifndef PC_JOB_NOISE_H
+#define PC_JOB_NOISE_H
 
 /*
  * How much a benchmark's mean moves from one run of the same code to the next. The evaluator's own

@@ -1,5 +1,5 @@
-#ifndef POPCORN_LOAD_AMD_FILES_H
-#define POPCORN_LOAD_AMD_FILES_H
+#ifndef PC_LOAD_AMD_FILES_H
+#define PC_LOAD_AMD_FILES_H
 
 /* AMD's profilers spread one capture over files that only their names tell apart. */
 

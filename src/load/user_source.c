@@ -3,8 +3,8 @@
 #include "base/buf.h"
 #include "base/os/file.h"
 #include "base/text.h"
-#include "job/bundle/places.h"
-#include "job/user_lines.h"
+#include "submission/bundle/places.h"
+#include "submission/user_lines.h"
 #include <string.h>
 
 /* One file that was made from the submission's strings. */

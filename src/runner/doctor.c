@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "runner/profiler.h"
+#include "runner/profiler/profiler.h"
 
 enum { CHECK_LIMIT_S = 120 };
 

@@ -2,7 +2,7 @@
 #ifndef PC_RUNNER_DOCTOR_H
 #define PC_RUNNER_DOCTOR_H
 
-#include "runner/host.h"
+#include "runner/remote/host.h"
 
 enum pc_check_id {
     PC_CHECK_GPU,

@@ -5,8 +5,8 @@
 
 #include "job/request.h"
 #include "job/task.h"
-#include "job/wrap.h"
-#include "runner/profiler.h"
+#include "runner/profiler/profiler.h"
+#include "submission/wrap.h"
 
 struct pc_local_job {
     const struct pc_request *request;

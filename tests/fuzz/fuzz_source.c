@@ -3,10 +3,10 @@
 
 #include "capture_fuzz.h"
 
-#include "analysis/quantity.h"
-#include "job/bundle/bundle.h"
-#include "job/bundle/places.h"
-#include "job/tune/constants.h"
+#include "analysis/values/quantity.h"
+#include "submission/bundle/bundle.h"
+#include "submission/bundle/places.h"
+#include "submission/tune/constants.h"
 
 static void read_as(const char *name, const char *text)
 {

@@ -7,7 +7,7 @@
 #include "base/os/file.h"
 #include "base/yaml.h"
 #include "job/task.h"
-#include "runner/facts.h"
+#include "runner/remote/facts.h"
 
 static void read_as_task(const char *text, size_t size)
 {

@@ -2,8 +2,8 @@
 #include "base/unicode.h"
 #include "base/yaml.h"
 #include "fuzz.h"
-#include "job/check.h"
-#include "job/directives.h"
+#include "submission/check.h"
+#include "submission/directives.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analysis/call/own_kernels.h"
-#include "analysis/next_command.h"
+#include "analysis/commands/next_command.h"
 #include "base/amounts.h"
 #include "base/buf.h"
 #include "base/text.h"

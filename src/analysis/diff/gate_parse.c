@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "analysis/diff/gate.h"
-#include "analysis/quantity.h"
+#include "analysis/values/quantity.h"
 #include "base/text.h"
 
 #define EXAMPLES "'duration>+5%%', 'duration>120us', 'registers>+8' or 'occupancy<50%%'"

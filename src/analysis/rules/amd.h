@@ -1,5 +1,5 @@
-#ifndef POPCORN_ANALYSIS_RULES_AMD_H
-#define POPCORN_ANALYSIS_RULES_AMD_H
+#ifndef PC_ANALYSIS_RULES_AMD_H
+#define PC_ANALYSIS_RULES_AMD_H
 
 /* The tests that differ on AMD's GPUs, and AMD's words for what the others find. */
 

@@ -1,5 +1,5 @@
-#ifndef POPCORN_ANALYSIS_SIGNALS_AMD_H
-#define POPCORN_ANALYSIS_SIGNALS_AMD_H
+#ifndef PC_ANALYSIS_SIGNALS_AMD_H
+#define PC_ANALYSIS_SIGNALS_AMD_H
 
 /* Signals from the counters of AMD's CDNA GPUs. docs/amd.md gives each formula. */
 

@@ -1,5 +1,5 @@
-#ifndef POPCORN_ANALYSIS_TUNE_SEARCH_H
-#define POPCORN_ANALYSIS_TUNE_SEARCH_H
+#ifndef PC_ANALYSIS_TUNE_SEARCH_H
+#define PC_ANALYSIS_TUNE_SEARCH_H
 
 /*
  * Which variant to time next. A Gaussian process over the logarithms of the times so far gives each

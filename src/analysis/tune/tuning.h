@@ -1,5 +1,5 @@
-#ifndef POPCORN_ANALYSIS_TUNE_TUNING_H
-#define POPCORN_ANALYSIS_TUNE_TUNING_H
+#ifndef PC_ANALYSIS_TUNE_TUNING_H
+#define PC_ANALYSIS_TUNE_TUNING_H
 
 /* What a search through a submission's variants has found. */
 
@@ -7,7 +7,7 @@
 #include "job/noise.h"
 #include "job/outcome.h"
 #include "job/task.h"
-#include "job/tune/space.h"
+#include "submission/tune/space.h"
 
 enum pc_variant_status {
     PC_VARIANT_UNDER_WAY,

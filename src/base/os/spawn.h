@@ -1,5 +1,5 @@
-#ifndef POPCORN_BASE_OS_SPAWN_H
-#define POPCORN_BASE_OS_SPAWN_H
+#ifndef PC_BASE_OS_SPAWN_H
+#define PC_BASE_OS_SPAWN_H
 
 /* Between process.c and each system's spawn.c, which has the rest of process.h. */
 

@@ -1,5 +1,5 @@
-#ifndef POPCORN_BASE_OS_SYSTEM_H
-#define POPCORN_BASE_OS_SYSTEM_H
+#ifndef PC_BASE_OS_SYSTEM_H
+#define PC_BASE_OS_SYSTEM_H
 
 /* What differs between systems, other than processes, signals and the terminal. Each has a
  * system.c. */

@@ -1,5 +1,5 @@
-#ifndef POPCORN_CAPTURE_TRACE_JSON_WINDOW_H
-#define POPCORN_CAPTURE_TRACE_JSON_WINDOW_H
+#ifndef PC_CAPTURE_TRACE_JSON_WINDOW_H
+#define PC_CAPTURE_TRACE_JSON_WINDOW_H
 
 /* Gives a JSON cursor a file of any length, a few megabytes at a time. */
 

@@ -1,5 +1,5 @@
 #include "render/report/roofline.h"
-#include "analysis/quantity.h"
+#include "analysis/values/quantity.h"
 #include "base/text.h"
 #include "cli/output.h"
 

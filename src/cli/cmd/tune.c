@@ -2,9 +2,9 @@
 #include "cli/checks.h"
 #include "cli/output.h"
 #include "cli/venue.h"
-#include "job/bundle/bundle.h"
-#include "job/tune/write.h"
 #include "render/loop/tuning.h"
+#include "submission/bundle/bundle.h"
+#include "submission/tune/write.h"
 
 struct tune_args {
     struct pc_strings settings;

@@ -1,5 +1,5 @@
-#ifndef POPCORN_FLOW_TUNE_JOURNAL_H
-#define POPCORN_FLOW_TUNE_JOURNAL_H
+#ifndef PC_FLOW_TUNE_JOURNAL_H
+#define PC_FLOW_TUNE_JOURNAL_H
 
 /* The results of one file's variants at one venue, kept in the state folder so that a search can
  * resume. */

@@ -6,7 +6,7 @@
 #include "base/os/worker.h"
 #include "flow/backend_local.h"
 #include "flow/tune/tuner.h"
-#include "runner/workspace.h"
+#include "runner/remote/workspace.h"
 
 /*
  * Several variants at once on the user's own compute, each lane on a thread. Lanes that share a GPU

@@ -1,5 +1,5 @@
-#ifndef POPCORN_FLOW_TUNE_TUNE_H
-#define POPCORN_FLOW_TUNE_TUNE_H
+#ifndef PC_FLOW_TUNE_TUNE_H
+#define PC_FLOW_TUNE_TUNE_H
 
 /* Searches a submission's variants for the fastest, and confirms it against the original. */
 

@@ -5,7 +5,7 @@
 
 #include "analysis/tune/search.h"
 #include "base/amounts.h"
-#include "job/tune/space.h"
+#include "submission/tune/space.h"
 
 static int make_variant(struct pc_variant **out, struct pc_tuner *tuner,
                         const struct pc_point *point, struct pc_error *err)

@@ -1,5 +1,5 @@
-#ifndef POPCORN_FLOW_TUNE_TUNER_H
-#define POPCORN_FLOW_TUNE_TUNER_H
+#ifndef PC_FLOW_TUNE_TUNER_H
+#define PC_FLOW_TUNE_TUNER_H
 
 /* The state of a search, for the files that implement tune.h. */
 

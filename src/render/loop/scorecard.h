@@ -1,9 +1,9 @@
-#ifndef POPCORN_RENDER_LOOP_SCORECARD_H
-#define POPCORN_RENDER_LOOP_SCORECARD_H
+#ifndef PC_RENDER_LOOP_SCORECARD_H
+#define PC_RENDER_LOOP_SCORECARD_H
 
 /* What `popcorn score` prints. */
 
-#include "analysis/scorecard.h"
+#include "analysis/score/scorecard.h"
 #include "base/json_writer.h"
 #include "render/page/sheet.h"
 

@@ -1,11 +1,11 @@
-#ifndef POPCORN_RENDER_LOOP_STORY_H
-#define POPCORN_RENDER_LOOP_STORY_H
+#ifndef PC_RENDER_LOOP_STORY_H
+#define PC_RENDER_LOOP_STORY_H
 
 /* The one screen of `popcorn try`: faster or not, why, and what to do next. */
 
 #include "analysis/diagnosis.h"
 #include "analysis/diff/diff.h"
-#include "analysis/scorecard.h"
+#include "analysis/score/scorecard.h"
 #include "base/json_writer.h"
 #include "render/page/term.h"
 

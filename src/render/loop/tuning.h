@@ -1,5 +1,5 @@
-#ifndef POPCORN_RENDER_LOOP_TUNING_H
-#define POPCORN_RENDER_LOOP_TUNING_H
+#ifndef PC_RENDER_LOOP_TUNING_H
+#define PC_RENDER_LOOP_TUNING_H
 
 /* What `popcorn tune` prints. */
 

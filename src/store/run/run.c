@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "job/compile_error.h"
 #include "store/run/state.h"
+#include "submission/compile_error.h"
 
 enum { EVIDENCE_BYTES = 4096 };
 

@@ -10,7 +10,7 @@
 #include "job/execution.h"
 #include "job/observer.h"
 #include "job/request.h"
-#include "job/wrap.h"
+#include "submission/wrap.h"
 
 struct pc_run;
 

@@ -1,0 +1,17 @@
+/* The commands that warnings suggest, quoted for a shell. */
+#ifndef PC_ANALYSIS_COMMANDS_NEXT_COMMAND_H
+#define PC_ANALYSIS_COMMANDS_NEXT_COMMAND_H
+
+#include "analysis/assess.h"
+
+/* Profiles the shape again. `launch_cap` is 0 to leave that as it was. */
+const char *pc_next_profile(struct pc_arena *arena, const struct pc_shape_facts *facts,
+                            long long launch_cap);
+/* Shows whether the kernel works at all. */
+const char *pc_next_test(struct pc_arena *arena, const struct pc_shape_facts *facts);
+/* Leads to a capture with more samples. */
+const char *pc_next_for_samples(struct pc_arena *arena, const struct pc_shape_facts *facts);
+/* The same profile after a warm-up call; NULL where popcorn cannot make one. */
+const char *pc_next_warmed_profile(struct pc_arena *arena, const struct pc_shape_facts *facts);
+
+#endif

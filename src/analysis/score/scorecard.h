@@ -1,0 +1,42 @@
+#ifndef PC_ANALYSIS_SCORE_SCORECARD_H
+#define PC_ANALYSIS_SCORE_SCORECARD_H
+
+/* A benchmark's shapes against their best times and their floors, and which of them to work on. */
+
+#include "base/arena.h"
+#include "job/shape.h"
+#include "job/task.h"
+
+/* A time that is not known is NAN. */
+struct pc_scored_shape {
+    struct pc_shape benchmark;
+    double time_ns, best_ns, floor_ns;
+    const char *floor_from; /* "profile" or "formula"; NULL with no floor */
+
+    /* Filled by pc_scorecard_total: the share of the score that would be saved. */
+    double gain_if_halved, gain_at_floor;
+};
+
+struct pc_scorecard {
+    long long run_id;
+    const char *leaderboard, *gpu, *file_name;
+    enum pc_ranking ranking;
+    bool is_ranking_known;
+    size_t task_shape_count;    /* or 0 if it is not known */
+    const char *last_shape_key; /* of the task */
+    struct pc_scored_shape *shapes;
+    size_t shape_count;
+    double first_place_ns;
+    const char *ranked_gpu; /* where that was set */
+
+    /* Filled by pc_scorecard_total. */
+    double score_ns, best_ns;
+    const struct pc_scored_shape *most_to_gain;
+    bool is_partial; /* it lacks shapes that the leaderboard counts */
+
+    struct pc_arena arena;
+};
+
+void pc_scorecard_total(struct pc_scorecard *card);
+
+#endif

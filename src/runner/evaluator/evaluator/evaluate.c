@@ -1,0 +1,198 @@
+#include <math.h>
+
+#include "base/os/clock.h"
+#include "base/text.h"
+#include "runner/evaluator/sanitizer.h"
+#include "runner/evaluator/turn.h"
+#include "runner/local.h"
+
+static int check_index(long long index, size_t count, struct pc_error *err)
+{
+    if (index < (long long)count)
+        return 0;
+    return pc_fail(err, PC_EUSAGE, "--benchmark-index %lld is out of range: the task has 0 to %zu",
+                   index, count - 1);
+}
+
+int pc_local_check(const struct pc_request *request, const struct pc_task *task,
+                   struct pc_error *err)
+{
+    enum pc_mode mode = request->mode;
+    size_t count = task->benchmarks.count;
+
+    if (task->tests.count == 0 && (mode == PC_MODE_TEST || mode == PC_MODE_LEADERBOARD))
+        return pc_fail(err, PC_EUSAGE, "the task has no tests");
+    if (count == 0 && mode != PC_MODE_TEST)
+        return pc_fail(err, PC_EUSAGE, "the task has no benchmarks");
+    for (size_t i = 0; i < request->shape_count; i++)
+        if (check_index(request->shapes[i], count, err) < 0)
+            return -1;
+    return check_index(request->origin.capture.benchmark_index, count, err);
+}
+
+struct pc_task_shapes pc_local_shapes(const struct pc_request *request, const struct pc_task *task,
+                                      struct pc_arena *arena)
+{
+    struct pc_task_shapes shapes = task->benchmarks;
+
+    if (request->shape_count > 0) {
+        shapes.specs = pc_arena_array(arena, request->shape_count, sizeof *shapes.specs);
+        for (shapes.count = 0; shapes.specs && shapes.count < request->shape_count; shapes.count++)
+            shapes.specs[shapes.count] = task->benchmarks.specs[request->shapes[shapes.count]];
+    } else if (task->ranking == PC_RANK_LAST && shapes.count > 0) {
+        shapes.specs += shapes.count - 1;
+        shapes.count = 1;
+    }
+    return shapes;
+}
+
+/* In seconds. With `last` there is one shape, so it is that shape's mean. */
+static double score(const struct pc_cases *times, size_t expected, enum pc_ranking ranking)
+{
+    struct pc_score sum = {.ranking = ranking};
+
+    if (times->count != expected)
+        return NAN;
+    for (size_t i = 0; i < times->count; i++)
+        pc_score_add(&sum, times->items[i].mean_ns / 1e9);
+    return pc_score_value(&sum);
+}
+
+struct progress {
+    struct pc_observer *observer;
+    const char *stage;
+    size_t shape_count;
+};
+
+static void tell_progress(void *context, const char *news)
+{
+    const struct progress *progress = context;
+    long long started;
+
+    if (pc_parse_integer(news, &started) && started > 0 && progress->shape_count > 1 &&
+        (size_t)started <= progress->shape_count)
+        pc_observe_stage(progress->observer, "%s (shape %lld of %zu)", progress->stage, started,
+                         progress->shape_count);
+}
+
+/* The shape that was under way has no result, and did not fail. */
+static void keep_finished_cases(struct pc_cases *cases)
+{
+    while (cases->count > 0 && !cases->items[cases->count - 1].passed &&
+           !cases->items[cases->count - 1].detail)
+        cases->count--;
+}
+
+static void conclude_stage(struct pc_outcome *outcome, const struct pc_local_job *job,
+                           enum pc_mode mode, size_t shape_count)
+{
+    const struct pc_request *request = job->request;
+    struct pc_stage *stage = &outcome->stages[outcome->stage_count - 1];
+
+    if (stage->passed && mode == PC_MODE_LEADERBOARD)
+        stage->score_s = score(&outcome->benchmarks, shape_count, job->task->ranking);
+    /* The evaluator numbers the shapes that it was given. */
+    for (size_t i = 0; mode != PC_MODE_TEST && i < outcome->benchmarks.count; i++) {
+        struct pc_case *item = &outcome->benchmarks.items[i];
+
+        if ((size_t)item->index < request->shape_count)
+            item->index = (int)request->shapes[item->index];
+    }
+}
+
+static int run_stage(struct pc_outcome *outcome, struct pc_evaluator *evaluator, enum pc_mode mode,
+                     struct pc_observer *observer, struct pc_error *err)
+{
+    const char *doing = mode == PC_MODE_TEST        ? "running the tests"
+                        : mode == PC_MODE_BENCHMARK ? "benchmarking"
+                                                    : "measuring the score";
+    const struct pc_local_job *job = evaluator->job;
+    struct pc_task_shapes shapes = mode == PC_MODE_TEST
+                                       ? job->task->tests
+                                       : pc_local_shapes(job->request, job->task, &outcome->arena);
+    struct progress progress = {observer, doing, shapes.count};
+    struct pc_short_text start = pc_utc_text(time(NULL));
+    struct pc_trial trial = {0};
+    struct pc_evaluator_pass pass = {.mode = mode,
+                                     .specs = shapes.specs,
+                                     .count = shapes.count,
+                                     .ends_on_stop = true,
+                                     .news = {.on_news = tell_progress, .context = &progress}};
+
+    if (pc_arena_check(&outcome->arena, err) < 0)
+        return -1;
+    pc_observe_stage(observer, "%s", progress.stage);
+    if (job->request->sanitize)
+        pc_sanitizer_prepare(&pass, job->task);
+
+    int result = job->request->turn ? pc_evaluator_run_in_turn(evaluator, &pass, &trial, err)
+                                    : pc_evaluator_run(evaluator, &pass, &trial, err);
+    if (result == 0 && job->request->sanitize)
+        result = pc_sanitizer_finding(&outcome->first_error, &outcome->arena, evaluator,
+                                      &trial.execution, err);
+
+    struct pc_short_text end = pc_utc_text(time(NULL));
+    struct pc_stage stage = {.mode = pc_mode_names[mode],
+                             .runner = outcome->gpu,
+                             .start_time = start.text,
+                             .end_time = end.text,
+                             .passed = trial.execution.passed && trial.execution.exit_code == 0 &&
+                                       !outcome->first_error,
+                             .score_s = NAN};
+    if (result == 0 && trial.failure.status != PC_OK) {
+        *err = trial.failure;
+        result = -1;
+    }
+    if (result == 0)
+        result = pc_outcome_add_stage(outcome, &stage, &trial.execution, err);
+    if (result == 0)
+        conclude_stage(outcome, job, mode, shapes.count);
+    pc_trial_release(&trial);
+    return result;
+}
+
+/* Fails unless a shape was finished before the stop, which is then worth showing. */
+static int conclude_stopped(struct pc_outcome *outcome, const struct pc_observer *observer,
+                            struct pc_error *err)
+{
+    keep_finished_cases(&outcome->tests);
+    keep_finished_cases(&outcome->benchmarks);
+    if (outcome->tests.count + outcome->benchmarks.count == 0)
+        return pc_observer_check(observer, err);
+    outcome->failed = (struct pc_execution){0};
+    outcome->was_stopped = true;
+    pc_observer_check(observer, &outcome->failure);
+    return 0;
+}
+
+int pc_local_evaluate(struct pc_outcome *outcome, const struct pc_local_job *job,
+                      struct pc_observer *observer, struct pc_error *err)
+{
+    const struct pc_request *request = job->request;
+    enum pc_mode mode = request->mode == PC_MODE_BENCHMARK ? PC_MODE_BENCHMARK : PC_MODE_TEST;
+    struct pc_evaluator evaluator;
+    int result = pc_evaluator_open(&evaluator, job, observer, err);
+    const char *gpu = pc_host_gpu(&evaluator.host);
+
+    *outcome = (struct pc_outcome){.mode = request->mode,
+                                   .local = true,
+                                   .leaderboard = request->origin.leaderboard,
+                                   .file_name = request->submission->name,
+                                   .done = true};
+    outcome->gpu = pc_arena_copy(&outcome->arena, gpu ? gpu : "CPU");
+
+    for (; result == 0 && mode <= request->mode && outcome->failure.status == PC_OK; mode++)
+        result = run_stage(outcome, &evaluator, mode, observer, err);
+    pc_evaluator_close(&evaluator);
+    if (result < 0)
+        return -1;
+    pc_outcome_judge(outcome);
+    if (!outcome->passed && pc_observer_stopped(observer))
+        return conclude_stopped(outcome, observer, err);
+    if (outcome->first_error)
+        pc_error_set(&outcome->failure, PC_EKERNEL, "compute-sanitizer found an error: %s",
+                     outcome->first_error);
+    else if (request->sanitize && outcome->passed)
+        pc_observe_notice(observer, "compute-sanitizer found no memory error.");
+    return 0;
+}

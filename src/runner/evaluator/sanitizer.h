@@ -1,0 +1,17 @@
+/* Tests under compute-sanitizer's memcheck, and its first finding in the user's terms. */
+#ifndef PC_RUNNER_EVALUATOR_SANITIZER_H
+#define PC_RUNNER_EVALUATOR_SANITIZER_H
+
+#include "runner/evaluator.h"
+
+/* Makes a pass run under the sanitizer, with a longer time limit. */
+void pc_sanitizer_prepare(struct pc_evaluator_pass *pass, const struct pc_task *task);
+/*
+ * Sets *finding to "kernel.py:13: Invalid __global__ read of size 1 bytes in kernel 'hist' ...", or
+ * to NULL if there is none. Fails with PC_EPROFILER if the sanitizer could not do its work.
+ */
+int pc_sanitizer_finding(const char **finding, struct pc_arena *arena,
+                         struct pc_evaluator *evaluator, const struct pc_execution *execution,
+                         struct pc_error *err);
+
+#endif

@@ -1,0 +1,198 @@
+#include "runner/profiler/heavy_kernels.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/buf.h"
+#include "base/text.h"
+#include "capture/kernel_name.h"
+
+/* ncu replays each launch some forty times, so kernels that change little are left out. */
+#define ENOUGH_SHARE 0.95
+#define LEAST_SHARE 0.02
+enum { MOST_KERNELS = 8 };
+
+struct word {
+    const char *text;
+    size_t size;
+};
+
+static struct word function_of(const struct pc_kernel *kernel)
+{
+    struct word function;
+
+    function.text = pc_kernel_function(kernel->name, &function.size);
+    return function;
+}
+
+static bool is_same(struct word a, struct word b)
+{
+    return a.size == b.size && memcmp(a.text, b.text, a.size) == 0;
+}
+
+static bool is_letter(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+/* The first word after `word`; its size is 0 if there is none. */
+static struct word next_word(struct word word)
+{
+    struct word next = {word.text + word.size, 0};
+
+    while (*next.text && !is_letter(*next.text))
+        next.text++;
+    while (is_letter(next.text[next.size]))
+        next.size++;
+    return next;
+}
+
+static bool has_word(const char *name, struct word wanted)
+{
+    for (struct word word = next_word((struct word){name, 0}); word.size; word = next_word(word))
+        if (is_same(word, wanted))
+            return true;
+    return false;
+}
+
+/* ncu writes "(unsigned long)2" and "[lambda() (instance 1)]" where a tracer has no such words. */
+static bool may_be_added_by_ncu(struct word word)
+{
+    static const char added[] =
+        "bool char const instance lambda long operator short signed unnamed unsigned void";
+
+    return word.size < strlen("bool") || isdigit((unsigned char)*word.text) ||
+           has_word(added, word);
+}
+
+/* A word that only this light kernel's name has, and none of the heavy ones'; or an empty one. */
+static struct word telling_word(const struct pc_kernel *light, const struct pc_kernel *heavy,
+                                size_t heavy_count)
+{
+    struct word function = function_of(light), word;
+
+    for (word = next_word(function); word.size; word = next_word(word)) {
+        /* ncu leaves namespaces out. */
+        bool tells = !may_be_added_by_ncu(word) && word.text[word.size] != ':';
+
+        for (size_t i = 0; tells && i < heavy_count; i++)
+            tells = !is_same(function_of(&heavy[i]), function) || !has_word(heavy[i].name, word);
+        if (tells)
+            break;
+    }
+    return word;
+}
+
+/* PyTorch leaves a very long name mangled. Its function is the last name before the arguments. */
+static struct word function_in_mangled(const char *name)
+{
+    struct word function = {name, strlen(name)};
+    const char *at = name + strspn(name, "_ZNL");
+
+    while (isdigit((unsigned char)*at)) {
+        size_t size = 0;
+
+        for (; isdigit((unsigned char)*at) && size < PC_KIB; at++)
+            size = 10 * size + (size_t)(*at - '0');
+        if (strnlen(at, size) < size)
+            break;
+        function = (struct word){at, size};
+        at += size;
+    }
+    return function;
+}
+
+static void add_function(struct pc_buf *pattern, const struct pc_kernel *kernel)
+{
+    struct word function = pc_starts_with(kernel->name, "_Z") ? function_in_mangled(kernel->name)
+                                                              : function_of(kernel);
+
+    pc_buf_add_text(pattern, "\\b");
+    for (size_t i = 0; i < function.size; i++)
+        pc_buf_add_char(pattern, is_letter(function.text[i]) ? function.text[i] : '.');
+    pc_buf_add_text(pattern, "\\b");
+}
+
+/*
+ * The tracer and ncu spell template arguments differently, so the pattern asks only for the
+ * function's name, and turns away the namesakes that have a word of their own.
+ */
+static void add_kernel(struct pc_buf *pattern, size_t heavy_count, const struct pc_capture *trace,
+                       const struct pc_kernel *kernel)
+{
+    pc_buf_add_text(pattern, pattern->size > 0 ? "|" : "");
+    add_function(pattern, kernel);
+    for (size_t i = 0; i < trace->kernel_count; i++) {
+        if (!is_same(function_of(&trace->kernels[i]), function_of(kernel)))
+            continue;
+
+        struct word word = telling_word(&trace->kernels[i], trace->kernels, heavy_count);
+        if (word.size > 0)
+            pc_buf_printf(pattern, "(?!.*\\b%.*s\\b)", (int)word.size, word.text);
+    }
+}
+
+static bool has_heavier_namesake(const struct pc_capture *trace, size_t position)
+{
+    for (size_t i = 0; i < position; i++)
+        if (is_same(function_of(&trace->kernels[i]), function_of(&trace->kernels[position])))
+            return true;
+    return false;
+}
+
+static bool is_matched(const struct pc_kernel *kernel, const struct pc_capture *trace,
+                       size_t heavy_count)
+{
+    for (size_t i = 0; i < heavy_count; i++)
+        if (is_same(function_of(&trace->kernels[i]), function_of(kernel)))
+            return telling_word(kernel, trace->kernels, heavy_count).size == 0;
+    return false;
+}
+
+static long long count_streams(const struct pc_kernel *kernel, const struct pc_timeline *timeline)
+{
+    bool is_used[PC_MOST_QUEUES] = {false};
+    long long count = 0;
+
+    for (size_t i = 0; i < timeline->work.count; i++) {
+        const struct pc_work *work = &timeline->work.items[i];
+
+        if (work->kind == PC_WORK_KERNEL && !is_used[work->queue] &&
+            timeline->names.items[work->name].data == kernel) {
+            is_used[work->queue] = true;
+            count++;
+        }
+    }
+    return count;
+}
+
+struct pc_heavy_kernels pc_choose_heavy_kernels(const struct pc_capture *trace,
+                                                struct pc_arena *arena)
+{
+    struct pc_heavy_kernels heavy = {0};
+    struct pc_buf pattern = PC_BUF(64 * PC_KIB);
+    double total_ns = 0;
+
+    for (size_t i = 0; i < trace->kernel_count; i++)
+        total_ns += fmax(trace->kernels[i].total_ns, 0);
+    while (total_ns > 0 && heavy.count < trace->kernel_count && heavy.count < MOST_KERNELS) {
+        double share = trace->kernels[heavy.count].total_ns / total_ns;
+
+        if (heavy.count > 0 && (heavy.share >= ENOUGH_SHARE || !(share >= LEAST_SHARE)))
+            break;
+        heavy.share += share;
+        heavy.count++;
+    }
+    for (size_t i = 0; i < heavy.count; i++)
+        if (!has_heavier_namesake(trace, i))
+            add_kernel(&pattern, heavy.count, trace, &trace->kernels[i]);
+    for (size_t i = 0; i < trace->kernel_count; i++)
+        if (is_matched(&trace->kernels[i], trace, heavy.count))
+            heavy.launches += count_streams(&trace->kernels[i], &trace->timeline);
+    if (pattern.state != PC_BUF_OK)
+        heavy.count = 0;
+    heavy.pattern = pc_arena_copy(arena, pc_buf_text(&pattern));
+    pc_buf_release(&pattern);
+    return heavy;
+}
