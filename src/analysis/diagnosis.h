@@ -54,7 +54,7 @@ struct pc_finding {
     const char *id, *summary, *action;
     /* "pipe", "limiter" or "unit" and its value, for the findings that have one. */
     const char *qualifier_key, *qualifier;
-    double stake; /* of the kernel's time, that a fix should save; NAN without an estimate */
+    double saving; /* of the kernel's time, that a fix should save; NAN without an estimate */
     bool is_roof;
     const char *symptom_of; /* the id of the finding that explains this one */
     struct pc_evidence evidence[PC_MOST_EVIDENCE];
@@ -150,8 +150,8 @@ struct pc_shape_diagnosis {
     size_t finding_count;
     struct pc_call_place *places; /* the costliest first */
     size_t place_count;
-    const struct pc_picture *picture; /* of the timeline; only with detail */
-    struct pc_warnings warnings;      /* the assessment's, and then the diagnosis's own */
+    const struct pc_timeline_plot *plot; /* of the timeline; only with detail */
+    struct pc_warnings warnings;         /* the assessment's, and then the diagnosis's own */
     struct pc_shape_diagnosis *next;
 };
 

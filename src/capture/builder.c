@@ -255,7 +255,7 @@ int pc_builder_finish(struct pc_builder *builder, struct pc_capture **out, struc
 {
     struct pc_capture *capture = builder->capture;
 
-    if (pc_builder_check(builder, err) < 0 || pc_amd_settle(builder, err) < 0)
+    if (pc_builder_check(builder, err) < 0 || pc_amd_merge_passes(builder, err) < 0)
         return -1;
     pc_amd_release(builder);
 

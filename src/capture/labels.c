@@ -179,7 +179,7 @@ static bool counts_elapsed_cycles(const struct pc_launch *launch)
            (busy && ipc && fabs(busy->value - 25 * ipc->value) > 0.2);
 }
 
-void pc_settle_busy_labels(struct pc_builder *builder)
+void pc_resolve_busy_labels(struct pc_builder *builder)
 {
     struct pc_capture *capture = builder->capture;
     bool elapsed = false;

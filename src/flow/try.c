@@ -24,13 +24,13 @@ static int evaluate(const struct course *run, enum pc_mode mode, struct pc_error
 {
     struct pc_try *out = run->out;
     struct pc_evaluation *evaluation = mode == PC_MODE_TEST ? &out->test : &out->benchmark;
-    struct pc_story_step *step = mode == PC_MODE_TEST ? &out->story.test : &out->story.benchmark;
+    struct pc_try_step *step = mode == PC_MODE_TEST ? &out->tried.test : &out->tried.benchmark;
     const struct pc_job job = next_job(run, mode);
     const struct pc_past_run *earlier =
         run->is_fresh ? NULL : pc_reusable_evaluation(&out->earlier, &job.request);
 
     if (earlier) {
-        *step = (struct pc_story_step){PC_STEP_REUSED, earlier->id};
+        *step = (struct pc_try_step){PC_STEP_REUSED, earlier->id};
         out->timed = *earlier;
         return 0;
     }
@@ -38,7 +38,7 @@ static int evaluate(const struct course *run, enum pc_mode mode, struct pc_error
     if (pc_flow_evaluate(evaluation, &job, run->observer, err) < 0)
         return -1;
     out->timed = evaluation->record.entry;
-    *step = (struct pc_story_step){PC_STEP_PASSED, out->timed.id};
+    *step = (struct pc_try_step){PC_STEP_PASSED, out->timed.id};
     if (evaluation->outcome.passed)
         return 0;
     *err = evaluation->outcome.failure;
@@ -54,18 +54,19 @@ static void compare_times(struct pc_try *out)
     struct pc_arena *arena = &out->card.arena;
     struct pc_error ignored;
 
-    if (!out->history || pc_history_rival(&out->rival, out->history, &out->timed, &ignored) <= 0)
+    if (!out->history ||
+        pc_history_baseline(&out->baseline, out->history, &out->timed, &ignored) <= 0)
         return;
 
-    const char *const runs[] = {pc_arena_printf(arena, "@%lld", out->rival.id),
+    const char *const runs[] = {pc_arena_printf(arena, "@%lld", out->baseline.id),
                                 pc_arena_printf(arena, "@%lld", out->timed.id)};
 
-    out->story.has_rival = true;
+    out->tried.has_baseline = true;
     if (pc_flow_compare(&out->times, runs, &all, &ignored) < 0)
         return;
-    out->story.times = &out->times.diff;
-    out->story.change = pc_diff_score(&out->times.diff, out->card.ranking);
-    out->story.is_same_source = pc_equal(out->rival.sha256, out->timed.sha256);
+    out->tried.times = &out->times.diff;
+    out->tried.change = pc_diff_score(&out->times.diff, out->card.ranking);
+    out->tried.is_same_source = pc_equal(out->baseline.sha256, out->timed.sha256);
 }
 
 static int score(const struct course *run, struct pc_error *err)
@@ -84,7 +85,7 @@ static int score(const struct course *run, struct pc_error *err)
     pc_scorecard_total(&out->card);
     if (!out->card.most_to_gain)
         return pc_fail(err, PC_EKERNEL, "the evaluator reported no times");
-    out->story.card = &out->card;
+    out->tried.card = &out->card;
     compare_times(out);
     return 0;
 }
@@ -124,28 +125,28 @@ static int profile(const struct course *run, const struct pc_shape *shape, struc
             : pc_reusable_profile(&out->earlier, job.request.submission->sha256, shape->spec);
 
     if (earlier) {
-        out->story.profile = (struct pc_story_step){PC_STEP_REUSED, earlier->id};
-        out->story.run_dir = earlier->run_dir;
+        out->tried.profile = (struct pc_try_step){PC_STEP_REUSED, earlier->id};
+        out->tried.run_dir = earlier->run_dir;
         return 0;
     }
     job.request.origin.capture.benchmark_index = shape->index;
 
     int result = pc_flow_profile(&out->profile, &job, NULL, run->observer, err);
-    out->story.run_dir = out->profile.directory;
+    out->tried.run_dir = out->profile.directory;
     if (result < 0 && err->status == PC_EUSAGE) {
-        out->story.no_profile = pc_arena_printf(&out->card.arena, "%s%s%s", err->message,
+        out->tried.no_profile = pc_arena_printf(&out->card.arena, "%s%s%s", err->message,
                                                 err->hint[0] ? "; " : "", err->hint);
         return 0;
     }
-    out->story.profile = (struct pc_story_step){result == 0 ? PC_STEP_PASSED : PC_STEP_FAILED,
-                                                out->profile.record.entry.id};
+    out->tried.profile = (struct pc_try_step){result == 0 ? PC_STEP_PASSED : PC_STEP_FAILED,
+                                              out->profile.record.entry.id};
     return result;
 }
 
 static int explain(struct pc_try *out, const struct pc_shape *shape, struct pc_error *err)
 {
     const struct pc_selection selection = {.benchmark_index = shape->index};
-    const char *run_dir = out->story.run_dir;
+    const char *run_dir = out->tried.run_dir;
     struct pc_error ignored;
 
     out->is_inspecting = true;
@@ -153,15 +154,15 @@ static int explain(struct pc_try *out, const struct pc_shape *shape, struct pc_e
     if (pc_inspection_open(&out->inspection, run_dir, &selection, PC_LOAD_ALL, err) < 0 ||
         pc_flow_diagnose(&out->diagnosis, &out->inspection, err) < 0)
         return -1;
-    out->story.diagnosis = &out->diagnosis;
-    if (!out->story.times || out->story.is_same_source)
+    out->tried.diagnosis = &out->diagnosis;
+    if (!out->tried.times || out->tried.is_same_source)
         return 0;
 
     const struct pc_past_run *before =
-        pc_reusable_profile(&out->earlier, out->rival.sha256, shape->spec);
+        pc_reusable_profile(&out->earlier, out->baseline.sha256, shape->spec);
     if (before && pc_flow_compare(&out->causes, (const char *[]){before->run_dir, run_dir},
                                   &selection, &ignored) == 0)
-        out->story.causes = &out->causes.diff;
+        out->tried.causes = &out->causes.diff;
     return 0;
 }
 
@@ -170,7 +171,7 @@ int pc_flow_try(struct pc_try *out, const struct pc_venue *venue, bool is_fresh,
 {
     const struct course run = {out, venue, is_fresh, observer};
 
-    *out = (struct pc_try){.story.file_name = venue->job.request.submission->name};
+    *out = (struct pc_try){.tried.file_name = venue->job.request.submission->name};
     pc_reusable_open(&out->earlier, venue);
     if (evaluate(&run, PC_MODE_TEST, err) < 0 || evaluate(&run, PC_MODE_BENCHMARK, err) < 0 ||
         score(&run, err) < 0)
@@ -178,7 +179,7 @@ int pc_flow_try(struct pc_try *out, const struct pc_venue *venue, bool is_fresh,
 
     struct pc_shape shape = *choose_shape(&run);
     shape.index = index_in_task(venue, &shape, &out->card.arena);
-    if (profile(&run, &shape, err) < 0 || (out->story.run_dir && explain(out, &shape, err) < 0))
+    if (profile(&run, &shape, err) < 0 || (out->tried.run_dir && explain(out, &shape, err) < 0))
         return -1;
     return pc_arena_check(&out->card.arena, err);
 }

@@ -8,20 +8,20 @@
 #include "flow/evaluate.h"
 #include "flow/profile.h"
 #include "flow/reuse.h"
-#include "render/loop/story.h"
+#include "render/loop/try_result.h"
 
 struct pc_try {
-    struct pc_story story;
+    struct pc_try_result tried;
     const struct pc_outcome *failed; /* the test or benchmark that did not pass, or NULL */
 
     /* Zeroed unless they were run. */
     struct pc_evaluation test, benchmark;
     struct pc_profile profile;
 
-    /* What the story borrows. */
+    /* What the result borrows. */
     struct pc_reusable earlier;
     struct pc_history *history;
-    struct pc_past_run timed, rival;
+    struct pc_past_run timed, baseline;
     struct pc_scorecard card;
     struct pc_compared times, causes;
     struct pc_inspection inspection;

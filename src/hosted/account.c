@@ -62,7 +62,7 @@ static int try_id(struct pc_service *hosted, const char *id, enum pc_persistence
 }
 
 /* Ends the pending login, in favour of `id` unless that is NULL. */
-static int settle(struct pc_config *config, const char *id, struct pc_error *err)
+static int keep_id(struct pc_config *config, const char *id, struct pc_error *err)
 {
     if ((id && pc_config_set(config, id_key, id, err) < 0) ||
         pc_config_set(config, pending_key, NULL, err) < 0 ||
@@ -88,7 +88,7 @@ static int take_up_login(struct pc_service *hosted, struct pc_config *config, st
     pc_copy(ids, sizeof ids, pending);
     for (const char *id = strtok_r(ids, " ", &rest); id; id = strtok_r(NULL, " ", &rest)) {
         if (try_id(hosted, id, PC_TRY_BRIEFLY, err) == 0) {
-            settle(config, id, &unsaved);
+            keep_id(config, id, &unsaved);
             return 0;
         }
         if (err->status == PC_ESERVICE || err->status == PC_ERATE_LIMIT)
@@ -96,7 +96,7 @@ static int take_up_login(struct pc_service *hosted, struct pc_config *config, st
     }
     if (!since_text || !pc_parse_time(since_text, &since) ||
         difftime(time(NULL), since) > LOGIN_LIFETIME_S)
-        settle(config, NULL, &unsaved);
+        keep_id(config, NULL, &unsaved);
     return 0;
 }
 
@@ -193,7 +193,7 @@ static int remember_login(struct pc_config *config, const char *id, struct pc_er
     char ids[PENDING_SIZE];
 
     if (!pc_config_get(config, id_key))
-        return settle(config, id, err);
+        return keep_id(config, id, err);
     /* The address of an earlier attempt may still be the one that gets opened. */
     pc_format(ids, sizeof ids, "%s %s", id, earlier ? earlier : "");
     if (pc_config_set(config, pending_key, pc_trim(ids), err) < 0 ||
@@ -229,7 +229,7 @@ int pc_login_wait(struct pc_service *hosted, const struct pc_login *login, struc
         if (err->status != PC_EAUTH || pc_service_pause(hosted, started, pc_now(), err) < 0)
             return -1;
 
-    int result = pc_config_load(&config, err) < 0 ? -1 : settle(&config, login->id, err);
+    int result = pc_config_load(&config, err) < 0 ? -1 : keep_id(&config, login->id, err);
     pc_config_release(&config);
     return result;
 }

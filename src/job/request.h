@@ -15,7 +15,7 @@ extern const char *const pc_mode_names[];
  * as far as the kernel's first call, and then waits until the GPU is quiet. It may wait a second
  * time, with no process left, until the others hold no memory on the GPU either.
  */
-struct pc_gpu_turn {
+struct pc_gpu_lock {
     void (*wait)(void *context, bool is_paused);
     void *context;
 };
@@ -26,8 +26,8 @@ struct pc_request {
     struct pc_origin origin;
     const long long *shapes; /* the indexes that a local benchmark is limited to; none for all */
     size_t shape_count;
-    const struct pc_gpu_turn *turn; /* or NULL */
-    bool is_sequel;                 /* the user has been told already where it runs */
+    const struct pc_gpu_lock *gpu_lock; /* or NULL */
+    bool is_sequel;                     /* the user has been told already where it runs */
     bool unchecked;    /* send a hosted profile even if its evaluator cannot give one */
     bool sanitize;     /* run local tests under compute-sanitizer */
     bool counts_flops; /* a local profile is for a roofline, which a trace cannot give */

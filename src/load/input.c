@@ -10,7 +10,7 @@
 #include "base/os/process.h"
 #include "base/text.h"
 #include "capture/read.h"
-#include "load/bundle.h"
+#include "load/capture_files.h"
 #include "load/reference.h"
 #include "load/run_layout.h"
 #include "load/user_source.h"
@@ -174,11 +174,11 @@ static int read_shape(struct pc_capture **out, const struct pc_listed_shape *sha
     if (!has_path && !has_archive)
         return pc_fail(err, PC_EINPUT, "benchmark %d has no capture: %s", shape->benchmark.index,
                        why_absent(shape));
-    if (has_path && pc_bundle_read_path(out, shape->path, flags, err) == 0)
+    if (has_path && pc_capture_files_read_path(out, shape->path, flags, err) == 0)
         return 0;
     /* The zip is the original; what was unpacked from it may have been cleaned away. */
     if (has_archive &&
-        pc_bundle_read_path(out, shape->archive, flags, has_path ? &second : err) == 0)
+        pc_capture_files_read_path(out, shape->archive, flags, has_path ? &second : err) == 0)
         return 0;
     return pc_context(err, "cannot read '%s'", has_path ? shape->path : shape->archive);
 }
@@ -222,7 +222,7 @@ int pc_input_load_with(struct pc_capture **out, const struct pc_input *input, si
         return pc_load_run_shape(out, &input->run.origin, &input->run.shapes[shape], flags, err);
     if (input->spool < 0)
         return read_shape(out, &input->run.shapes[shape], flags, err);
-    if (pc_bundle_read_fd(out, input->spool, flags, err) < 0)
+    if (pc_capture_files_read_fd(out, input->spool, flags, err) < 0)
         return pc_context(err, "cannot read %s",
                           pc_equal(input->path, "-") ? "standard input" : input->path);
     return 0;

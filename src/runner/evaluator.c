@@ -134,7 +134,7 @@ static void add_build_settings(struct pc_words *argv, const struct pc_evaluator 
     pc_words_add(argv, "env", NULL);
     if (request->sanitize)
         pc_words_add(argv, "NVCC_PREPEND_FLAGS=-lineinfo", NULL);
-    if (request->sanitize || request->turn)
+    if (request->sanitize || request->gpu_lock)
         pc_words_add(argv,
                      pc_arena_printf(argv->arena, "TORCH_EXTENSIONS_DIR=%s/extensions",
                                      evaluator->host.workspace.root),

@@ -6,6 +6,6 @@
 
 /* The shape must have its assessment and its kernels, which are the capture's selected ones. */
 int pc_diagnose_call(struct pc_shape_diagnosis *shape, const struct pc_capture *capture,
-                     bool with_picture, struct pc_arena *arena, struct pc_error *err);
+                     bool with_plot, struct pc_arena *arena, struct pc_error *err);
 
 #endif

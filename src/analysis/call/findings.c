@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/call/charges.h"
+#include "analysis/call/costs.h"
 #include "base/amounts.h"
 #include "base/text.h"
 
@@ -23,7 +23,7 @@ enum { MANY_LAUNCHES = 10, SEVERAL_PASSES = 3, MOST_FINDINGS = 7 };
 
 struct judge {
     struct pc_shape_diagnosis *shape;
-    struct pc_ledger *ledger;
+    struct pc_call_breakdown *breakdown;
     struct pc_arena *arena;
     double total_ns;
     const char *whole; /* what that is the time of */
@@ -41,40 +41,39 @@ static void cite_count(struct pc_finding *finding, const char *metric, const cha
     cite(finding, (struct pc_figure){metric, label, PC_FIGURE_PLAIN, (double)count}, (double)least);
 }
 
-static void blame_lines(struct pc_finding *finding, const struct judge *judge,
-                        struct pc_charge *charge)
+static void blame_lines(struct pc_finding *finding, const struct judge *judge, struct pc_cost *cost)
 {
-    const struct pc_ledger *ledger = judge->ledger;
+    const struct pc_call_breakdown *breakdown = judge->breakdown;
 
-    while (charge->by_place && finding->line_count < PC_MOST_FINDING_LINES) {
+    while (cost->by_place && finding->line_count < PC_MOST_FINDING_LINES) {
         size_t top = 0;
 
-        charge->by_place[0] = 0;
-        for (size_t i = 1; i < ledger->place_count; i++)
-            if (ledger->places[i].site->file && charge->by_place[i] > charge->by_place[top])
+        cost->by_place[0] = 0;
+        for (size_t i = 1; i < breakdown->place_count; i++)
+            if (breakdown->places[i].site->file && cost->by_place[i] > cost->by_place[top])
                 top = i;
-        if (charge->by_place[top] < NOTABLE_COST * charge->ns)
+        if (cost->by_place[top] < NOTABLE_COST * cost->ns)
             return;
         finding->lines[finding->line_count++] = pc_line_of_site(
-            ledger->places[top].site, charge->by_place[top] / charge->ns, judge->arena);
-        charge->by_place[top] = 0;
+            breakdown->places[top].site, cost->by_place[top] / cost->ns, judge->arena);
+        cost->by_place[top] = 0;
     }
 }
 
-/* Returns the new finding, for its texts; or NULL if the charge is too small to tell. */
-static struct pc_finding *add_finding(struct judge *judge, const char *id, struct pc_charge *charge,
+/* Returns the new finding, for its texts; or NULL if the cost is too small to tell. */
+static struct pc_finding *add_finding(struct judge *judge, const char *id, struct pc_cost *cost,
                                       double least_share)
 {
-    double share = fmin(charge->ns / judge->total_ns, 1);
+    double share = fmin(cost->ns / judge->total_ns, 1);
 
-    if (share < least_share || charge->ns < LEAST_COST_NS)
+    if (share < least_share || cost->ns < LEAST_COST_NS)
         return NULL;
 
     struct pc_finding *finding = &judge->shape->findings[judge->shape->finding_count++];
-    *finding = (struct pc_finding){.id = id, .stake = share};
+    *finding = (struct pc_finding){.id = id, .saving = share};
     cite(finding, (struct pc_figure){"call_share", judge->whole, PC_FIGURE_PERCENT, 100 * share},
          round(100 * least_share));
-    blame_lines(finding, judge, charge);
+    blame_lines(finding, judge, cost);
     return finding;
 }
 
@@ -94,7 +93,7 @@ static const char *idle_remedy(const struct judge *judge, const struct pc_gaps *
                                "larger launches: batch them, or fuse them into one kernel."
                              : "The host cannot launch as fast as the GPU finishes. Batch or fuse "
                                "the launches, or replay them as a CUDA graph.";
-    if (is_submission || judge->ledger->call->marked_calls == 1)
+    if (is_submission || judge->breakdown->call->marked_calls == 1)
         return "Take the host's work out of the call: build no modules or CPU tensors in it (use "
                "torch.nn.functional on the tensors that you are given), and compile at import.";
     return "Take set-up, allocation and data loading out of the timed path. If the trace includes "
@@ -117,7 +116,7 @@ static void judge_idle_time(struct judge *judge, struct pc_gaps *gaps)
     finding->action = idle_remedy(judge, gaps);
 }
 
-static void judge_waits(struct judge *judge, struct pc_charge *waits)
+static void judge_waits(struct judge *judge, struct pc_cost *waits)
 {
     struct pc_finding *finding = add_finding(judge, "host_sync", waits, NOTABLE_COST);
 
@@ -132,7 +131,7 @@ static void judge_waits(struct judge *judge, struct pc_charge *waits)
     cite_count(finding, "host_waits", "waits", waits->count, 1);
 }
 
-static void judge_host_copies(struct judge *judge, struct pc_charge *copies)
+static void judge_host_copies(struct judge *judge, struct pc_cost *copies)
 {
     struct pc_finding *finding = add_finding(judge, "host_copies", copies, NOTABLE_COST);
 
@@ -157,8 +156,8 @@ static bool is_copy(const struct pc_kernel *kernel, const struct pc_library *lib
 
 static void judge_device_copies(struct judge *judge)
 {
-    struct pc_charge copies =
-        pc_charge_kernels(judge->ledger, is_copy, NULL, PC_WITH_DEVICE_COPIES);
+    struct pc_cost copies =
+        pc_cost_of_kernels(judge->breakdown, is_copy, NULL, PC_WITH_DEVICE_COPIES);
     struct pc_finding *finding = add_finding(judge, "fusable_copies", &copies, NOTABLE_COST);
 
     if (!finding)
@@ -183,7 +182,7 @@ static bool is_elementwise(const struct pc_kernel *kernel, const struct pc_libra
 
 static void judge_elementwise(struct judge *judge)
 {
-    struct pc_charge passes = pc_charge_kernels(judge->ledger, is_elementwise, NULL, PC_ALONE);
+    struct pc_cost passes = pc_cost_of_kernels(judge->breakdown, is_elementwise, NULL, PC_ALONE);
 
     if (passes.count < SEVERAL_PASSES * judge->calls)
         return;
@@ -200,8 +199,9 @@ static void judge_elementwise(struct judge *judge)
 
 static const struct pc_finding *judge_loop(struct judge *judge)
 {
-    struct pc_loop loop = pc_find_loop(judge->ledger, judge->shape->benchmark.spec, judge->calls);
-    struct pc_finding *finding = add_finding(judge, "batch_loop", &loop.charge, NOTABLE_CROWD);
+    struct pc_loop loop =
+        pc_find_loop(judge->breakdown, judge->shape->benchmark.spec, judge->calls);
+    struct pc_finding *finding = add_finding(judge, "batch_loop", &loop.cost, NOTABLE_CROWD);
 
     if (!finding)
         return NULL;
@@ -235,7 +235,7 @@ static bool is_tiny(const struct pc_kernel *kernel, const struct pc_library *lib
 
 static void judge_tiny_launches(struct judge *judge, const struct pc_finding *loop)
 {
-    struct pc_charge tiny = pc_charge_kernels(judge->ledger, is_tiny, NULL, PC_WITH_SHORT_GAPS);
+    struct pc_cost tiny = pc_cost_of_kernels(judge->breakdown, is_tiny, NULL, PC_WITH_SHORT_GAPS);
 
     if (tiny.count < MANY_LAUNCHES * judge->calls)
         return;
@@ -248,7 +248,7 @@ static void judge_tiny_launches(struct judge *judge, const struct pc_finding *lo
         tiny.count, pc_duration_text(PC_TINY_LAUNCH_NS).text, pc_duration_text(tiny.ns).text);
     finding->action = "Fuse or batch them: fewer launches help here, and faster kernels do not.";
     cite_count(finding, "tiny_launches", "launches", tiny.count, MANY_LAUNCHES);
-    if (loop && loop->stake >= finding->stake / 2)
+    if (loop && loop->saving >= finding->saving / 2)
         finding->symptom_of = loop->id;
 }
 
@@ -258,8 +258,8 @@ static int by_importance(const void *a, const void *b)
 
     if (!x->symptom_of != !y->symptom_of)
         return x->symptom_of ? 1 : -1;
-    if (x->stake != y->stake)
-        return x->stake < y->stake ? 1 : -1;
+    if (x->saving != y->saving)
+        return x->saving < y->saving ? 1 : -1;
     return strcmp(x->id, y->id);
 }
 
@@ -282,28 +282,28 @@ static bool has_holes(const struct pc_warnings *warnings)
            pc_warnings_have(warnings, PC_WARN_SKIPPED_ROWS);
 }
 
-void pc_judge_call(struct pc_shape_diagnosis *shape, struct pc_ledger *ledger,
+void pc_judge_call(struct pc_shape_diagnosis *shape, struct pc_call_breakdown *breakdown,
                    struct pc_arena *arena)
 {
-    const struct pc_call *call = ledger->call;
+    const struct pc_call *call = breakdown->call;
     bool is_timed = pc_call_is_known(call);
     struct judge judge = {.shape = shape,
-                          .ledger = ledger,
+                          .breakdown = breakdown,
                           .arena = arena,
                           .total_ns =
-                              is_timed ? call->total_ns : pc_summed_work_ns(ledger->capture),
+                              is_timed ? call->total_ns : pc_summed_work_ns(breakdown->capture),
                           .whole = is_timed ? "share of the call" : "share of the GPU's work",
                           .calls = call->marked_calls > 1 ? (long long)call->marked_calls : 1};
 
-    if (!(judge.total_ns > 0) || ledger->capture->kernel_count == 0 ||
-        !holds_whole_call(shape, ledger->capture) || has_holes(&shape->assessment.warnings))
+    if (!(judge.total_ns > 0) || breakdown->capture->kernel_count == 0 ||
+        !holds_whole_call(shape, breakdown->capture) || has_holes(&shape->assessment.warnings))
         return;
     shape->findings = pc_arena_array(arena, MOST_FINDINGS, sizeof *shape->findings);
     if (!shape->findings)
         return;
 
-    struct pc_gaps gaps = pc_charge_gaps(ledger);
-    struct pc_charge copies = pc_charge_host_copies(ledger, &gaps);
+    struct pc_gaps gaps = pc_cost_of_gaps(breakdown);
+    struct pc_cost copies = pc_cost_of_host_copies(breakdown, &gaps);
     judge_idle_time(&judge, &gaps);
     judge_waits(&judge, &gaps.after_waits);
     judge_host_copies(&judge, &copies);

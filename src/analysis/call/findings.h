@@ -2,10 +2,10 @@
 #ifndef PC_ANALYSIS_CALL_FINDINGS_H
 #define PC_ANALYSIS_CALL_FINDINGS_H
 
-#include "analysis/call/ledger.h"
+#include "analysis/call/breakdown.h"
 
-/* Fills shape->findings. A lack of memory marks the arena, or the ledger's, as failed. */
-void pc_judge_call(struct pc_shape_diagnosis *shape, struct pc_ledger *ledger,
+/* Fills shape->findings. A lack of memory marks the arena, or the breakdown's, as failed. */
+void pc_judge_call(struct pc_shape_diagnosis *shape, struct pc_call_breakdown *breakdown,
                    struct pc_arena *arena);
 
 #endif

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/call/charges.h"
+#include "analysis/call/costs.h"
 #include "base/text.h"
 
 enum {
@@ -80,37 +80,37 @@ static bool is_in_loop(const struct pc_kernel *kernel, const struct pc_library *
 }
 
 /* The time of the loop's kernels, and how much of that is a solver's. */
-static double time_in_loop(const struct pc_ledger *ledger, const struct guess *guess,
+static double time_in_loop(const struct pc_call_breakdown *breakdown, const struct guess *guess,
                            double *solver_ns)
 {
     double ns = 0;
 
     *solver_ns = 0;
-    for (size_t i = 0; i < ledger->capture->kernel_count; i++) {
-        const struct pc_kernel *kernel = &ledger->capture->kernels[i];
+    for (size_t i = 0; i < breakdown->capture->kernel_count; i++) {
+        const struct pc_kernel *kernel = &breakdown->capture->kernels[i];
 
-        if (!is_in_loop(kernel, &ledger->libraries[i], guess))
+        if (!is_in_loop(kernel, &breakdown->libraries[i], guess))
             continue;
         ns += kernel->total_ns;
-        if (ledger->libraries[i].routine == PC_ROUTINE_SOLVER)
+        if (breakdown->libraries[i].routine == PC_ROUTINE_SOLVER)
             *solver_ns += kernel->total_ns;
     }
     return ns;
 }
 
 /* The count that explains the most time; 0 if none does. */
-static long long likeliest_launches(const struct pc_ledger *ledger, long long calls)
+static long long likeliest_launches(const struct pc_call_breakdown *breakdown, long long calls)
 {
     long long best = 0;
     double best_ns = 0, solver_ns;
 
-    for (size_t i = 0; i < ledger->capture->kernel_count && i < KERNELS_TO_TRY; i++) {
-        struct guess guess = {.launches = ledger->capture->kernels[i].count};
+    for (size_t i = 0; i < breakdown->capture->kernel_count && i < KERNELS_TO_TRY; i++) {
+        struct guess guess = {.launches = breakdown->capture->kernels[i].count};
 
         if (guess.launches < FEWEST_ROUNDS * calls)
             continue;
 
-        double ns = time_in_loop(ledger, &guess, &solver_ns);
+        double ns = time_in_loop(breakdown, &guess, &solver_ns);
         if (ns > best_ns) {
             best_ns = ns;
             best = guess.launches;
@@ -119,7 +119,7 @@ static long long likeliest_launches(const struct pc_ledger *ledger, long long ca
     return best;
 }
 
-struct pc_loop pc_find_loop(struct pc_ledger *ledger, const char *spec, long long calls)
+struct pc_loop pc_find_loop(struct pc_call_breakdown *breakdown, const char *spec, long long calls)
 {
     long long batch = batch_in(spec);
     struct guess guess = {.launches = batch * calls, .batch = batch};
@@ -128,12 +128,12 @@ struct pc_loop pc_find_loop(struct pc_ledger *ledger, const char *spec, long lon
     double solver_ns;
 
     /* A summary has neither grids nor order, and a program that repeats a call looks the same. */
-    if (batch == 0 && pc_call_is_known(ledger->call))
-        guess.launches = likeliest_launches(ledger, calls);
+    if (batch == 0 && pc_call_is_known(breakdown->call))
+        guess.launches = likeliest_launches(breakdown, calls);
     loop.rounds = guess.launches / calls;
     if (loop.rounds < loop.fewest_rounds)
         return loop;
-    loop.is_in_library = time_in_loop(ledger, &guess, &solver_ns) / 2 < solver_ns;
-    loop.charge = pc_charge_kernels(ledger, is_in_loop, &guess, PC_WITH_SHORT_GAPS);
+    loop.is_in_library = time_in_loop(breakdown, &guess, &solver_ns) / 2 < solver_ns;
+    loop.cost = pc_cost_of_kernels(breakdown, is_in_loop, &guess, PC_WITH_SHORT_GAPS);
     return loop;
 }

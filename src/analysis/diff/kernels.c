@@ -189,7 +189,7 @@ static void compare_sides(struct pc_kernel_change *change, const struct member *
         return;
     pc_diff_counters(change, (const struct pc_kernel *[]){before->kernel, after->kernel}, arena);
     for (size_t i = 0; i < change->gone.count && !change->predicted; i++)
-        if (!change->gone.items[i]->symptom_of && !isnan(change->gone.items[i]->stake))
+        if (!change->gone.items[i]->symptom_of && !isnan(change->gone.items[i]->saving))
             change->predicted = change->gone.items[i];
     change->measured_gain = 1 - after->kernel->total_ns / (double)after->kernel->count /
                                     (before->kernel->total_ns / (double)before->kernel->count);

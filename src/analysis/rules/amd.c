@@ -34,7 +34,7 @@ enum pc_rule_result pc_test_scratch(const struct pc_rule_input *input, struct pc
         "block size in __launch_bounds__. In Triton, shrink the block or lower waves_per_eu.");
     pc_cite_count(draft, "Scratch_Size", "bytes a thread", s->scratch_bytes, PC_AT_LEAST, 1);
     draft->is_hint = true;
-    return pc_draft_weigh(draft, WORTH_A_HINT);
+    return pc_draft_conclude(draft, WORTH_A_HINT);
 }
 
 enum pc_rule_result pc_test_occupancy_limit(const struct pc_rule_input *input,
@@ -59,7 +59,7 @@ enum pc_rule_result pc_test_occupancy_limit(const struct pc_rule_input *input,
     pc_cite_share(draft, s->names->occupancy_limit, "its limit", s->occupancy_limit, PC_AT_MOST,
                   VERY_LOW_LIMIT);
     draft->is_hint = true;
-    return pc_draft_weigh(draft, WORTH_A_HINT);
+    return pc_draft_conclude(draft, WORTH_A_HINT);
 }
 
 enum pc_rule_result pc_test_matrix_cores_unused(const struct pc_rule_input *input,
@@ -87,8 +87,8 @@ enum pc_rule_result pc_test_matrix_cores_unused(const struct pc_rule_input *inpu
     /* Otherwise it may be a stencil or a polynomial. */
     draft->is_hint = !(s->half_products >= 0.5 || s->shared_load >= PC_BOUNDING / 2);
     if (draft->is_hint)
-        return pc_draft_weigh(draft, WORTH_A_HINT);
-    return pc_draft_weigh(draft, fmin(s->multiply_adds, pc_headroom(s->dram)));
+        return pc_draft_conclude(draft, WORTH_A_HINT);
+    return pc_draft_conclude(draft, fmin(s->multiply_adds, pc_headroom(s->dram)));
 }
 
 enum pc_rule_result pc_test_counter_waits(const struct pc_rule_input *input, struct pc_draft *draft)
@@ -109,7 +109,7 @@ enum pc_rule_result pc_test_counter_waits(const struct pc_rule_input *input, str
                     "before using this one (num_stages=2 and a deeper block in Triton).");
     pc_cite_share(draft, "stall_memory_pct", "waiting", s->counter_waits, PC_AT_LEAST, WAITING);
     pc_cite_share(draft, "busiest_unit_pct", "busiest unit", busiest, PC_AT_MOST, PC_BOUNDING);
-    return pc_draft_weigh(draft, s->counter_waits * pc_headroom(busiest));
+    return pc_draft_conclude(draft, s->counter_waits * pc_headroom(busiest));
 }
 
 static enum pc_rule_result test_unaligned_lds(const struct pc_rule_input *input,
@@ -129,9 +129,9 @@ static enum pc_rule_result test_unaligned_lds(const struct pc_rule_input *input,
     pc_cite_share(draft, "shared_memory_busy_pct", "LDS busy", s->shared_load, PC_AT_LEAST,
                   PC_BOUNDING);
 
-    double stake = s->unaligned * pc_pressure(s->shared_load);
+    double saving = s->unaligned * pc_pressure(s->shared_load);
     double next_busiest = fmax(fmax(s->dram, s->l2), fmax(s->l1, s->sm));
-    return pc_draft_weigh(draft, isnan(stake) ? NAN : fmin(stake, pc_headroom(next_busiest)));
+    return pc_draft_conclude(draft, isnan(saving) ? NAN : fmin(saving, pc_headroom(next_busiest)));
 }
 
 const struct pc_rule pc_rule_unaligned_lds = {

@@ -24,7 +24,7 @@ static enum pc_rule_result test_tensor_copies(const struct pc_signals *s, struct
     pc_cite_count(draft, "copies_per_multiply", "copies a multiply", round(s->copies_per_multiply),
                   PC_AT_LEAST, MANY_COPIES);
     pc_cite_share(draft, "tc_pipe_busy_pct", "that pipe busy", feed, PC_AT_LEAST, PC_BOUNDING / 2);
-    return pc_draft_weigh(draft, feed - pc_while_active(s, s->pipes[PC_PIPE_TENSOR]));
+    return pc_draft_conclude(draft, feed - pc_while_active(s, s->pipes[PC_PIPE_TENSOR]));
 }
 
 static enum pc_rule_result test_instruction_overhead(const struct pc_rule_input *input,
@@ -70,11 +70,11 @@ static enum pc_rule_result test_instruction_overhead(const struct pc_rule_input 
     }
     pc_cite_share(draft, s->names->issue, "issue slots", s->issue, PC_AT_LEAST, PC_BOUNDING);
     /* Some indexing always remains: take half of it to go. */
-    return pc_draft_weigh(draft,
-                          pc_gain_of(s, (struct pc_fix){.issue = overhead / 2,
-                                                        .pipes[PC_PIPE_INT] = 0.5,
-                                                        .pipes[PC_PIPE_SFU] = divides ? 1 : 0,
-                                                        .waits = blamed / 2}));
+    return pc_draft_conclude(draft,
+                             pc_gain_of(s, (struct pc_fix){.issue = overhead / 2,
+                                                           .pipes[PC_PIPE_INT] = 0.5,
+                                                           .pipes[PC_PIPE_SFU] = divides ? 1 : 0,
+                                                           .waits = blamed / 2}));
 }
 
 const struct pc_rule pc_rule_instruction_overhead = {
@@ -116,11 +116,11 @@ static enum pc_rule_result test_tensor_cores_unused(const struct pc_rule_input *
     pc_cite_share(draft, "tensor_pipe_pct", "tensor pipe", s->pipes[PC_PIPE_TENSOR], PC_AT_MOST,
                   0.1);
     draft->is_hint = !surely_can;
-    return pc_draft_weigh(draft, pc_gain_of(s, (struct pc_fix){.l1 = saved,
-                                                               .issue = w->multiply_adds,
-                                                               .pipes[PC_PIPE_FP32] = 1,
-                                                               .pipes[PC_PIPE_FP16] = 1,
-                                                               .waits = saved}));
+    return pc_draft_conclude(draft, pc_gain_of(s, (struct pc_fix){.l1 = saved,
+                                                                  .issue = w->multiply_adds,
+                                                                  .pipes[PC_PIPE_FP32] = 1,
+                                                                  .pipes[PC_PIPE_FP16] = 1,
+                                                                  .waits = saved}));
 }
 
 const struct pc_rule pc_rule_tensor_cores_unused = {
@@ -155,7 +155,7 @@ static enum pc_rule_result test_needless_fp64(const struct pc_rule_input *input,
             .triton =
                 "Keep values in tl.float32: look for float64 tensors, accumulators and casts."});
     pc_cite_share(draft, "pipe_busy_pct", "FP64 or conversion pipe", load, PC_AT_LEAST, BUSY_FP64);
-    return pc_draft_weigh(
+    return pc_draft_conclude(
         draft, pc_gain_of(s, (struct pc_fix){.issue = w->double_conversions + doubles.ran / 2,
                                              .pipes[PC_PIPE_FP64] = 1,
                                              .pipes[PC_PIPE_SFU] = 0.9,
@@ -195,12 +195,12 @@ static enum pc_rule_result test_slow_math(const struct pc_rule_input *input, str
                     "computed once."});
     pc_cite_share(draft, "slow_math_instructions_pct", "on those lines", w->slow_math.ran,
                   PC_AT_LEAST, MUCH_SLOW_MATH);
-    return pc_draft_weigh(draft,
-                          pc_gain_of(s, (struct pc_fix){.issue = saved * w->slow_math.ran,
-                                                        .pipes[PC_PIPE_FP32] = saved,
-                                                        .pipes[PC_PIPE_INT] = saved,
-                                                        .pipes[PC_PIPE_SFU] = 0.3,
-                                                        .waits = saved * w->slow_math.blamed}));
+    return pc_draft_conclude(draft,
+                             pc_gain_of(s, (struct pc_fix){.issue = saved * w->slow_math.ran,
+                                                           .pipes[PC_PIPE_FP32] = saved,
+                                                           .pipes[PC_PIPE_INT] = saved,
+                                                           .pipes[PC_PIPE_SFU] = 0.3,
+                                                           .waits = saved * w->slow_math.blamed}));
 }
 
 const struct pc_rule pc_rule_slow_math = {

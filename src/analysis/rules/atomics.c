@@ -17,7 +17,7 @@ static double busiest_other_unit(const struct pc_signals *s)
 }
 
 /* These three return the time at stake, from the best counters to the poorest. */
-static double stake_by_slice(const struct pc_signals *s, struct pc_draft *draft)
+static double saving_by_slice(const struct pc_signals *s, struct pc_draft *draft)
 {
     bool is_skewed = s->atomic_hot >= HOT_SLICE && s->atomic_hot >= 2 * s->atomic_mean;
     bool is_saturated = s->atomic_hot >= 1.5 * ONE_ADDRESS_LOAD;
@@ -33,7 +33,7 @@ static double stake_by_slice(const struct pc_signals *s, struct pc_draft *draft)
                 pc_headroom(fmax(s->dram, pc_busiest_compute(s))));
 }
 
-static double stake_by_sectors(const struct pc_signals *s, struct pc_draft *draft)
+static double saving_by_sectors(const struct pc_signals *s, struct pc_draft *draft)
 {
     double busiest = busiest_other_unit(s);
 
@@ -45,7 +45,7 @@ static double stake_by_sectors(const struct pc_signals *s, struct pc_draft *draf
 }
 
 /* Without a counter of atomics, only the extreme case can be told. */
-static double stake_by_latency(const struct pc_signals *s, struct pc_draft *draft)
+static double saving_by_latency(const struct pc_signals *s, struct pc_draft *draft)
 {
     double busiest = busiest_other_unit(s);
 
@@ -73,10 +73,10 @@ static double global_stake(const struct pc_rule_input *input, struct pc_draft *d
                            .triton = "Sum in registers first (tl.sum, or an accumulator across the "
                                      "loop), and issue the atomics once per program."});
     if (!pc_is_missing(s->atomic_hot))
-        return stake_by_slice(s, draft);
+        return saving_by_slice(s, draft);
     if (!pc_is_missing(s->atomic_sectors_per_cycle))
-        return stake_by_sectors(s, draft);
-    return stake_by_latency(s, draft);
+        return saving_by_sectors(s, draft);
+    return saving_by_latency(s, draft);
 }
 
 static enum pc_rule_result test_atomic_contention(const struct pc_rule_input *input,
@@ -95,7 +95,7 @@ static enum pc_rule_result test_atomic_contention(const struct pc_rule_input *in
     if (s->shared_atomic_load >= BUSY_SHARED_ATOMICS && !pc_atomics_only_share_banks(input))
         shared = fmin(pc_pressure(s->shared_atomic_load), pc_headroom(s->dram));
     if (shared == 0 || global >= shared)
-        return pc_draft_weigh(draft, global);
+        return pc_draft_conclude(draft, global);
 
     *draft = (struct pc_draft){.blame = draft->blame};
     pc_draft_summary(draft, "Atomics on shared memory collide and are replayed one after another.");
@@ -103,7 +103,7 @@ static enum pc_rule_result test_atomic_contention(const struct pc_rule_input *in
                            "own copy of the counters.");
     pc_cite_share(draft, "shared_atomics_busy_pct", "shared memory busy with atomics",
                   s->shared_atomic_load, PC_AT_LEAST, BUSY_SHARED_ATOMICS);
-    return pc_draft_weigh(draft, shared);
+    return pc_draft_conclude(draft, shared);
 }
 
 const struct pc_rule pc_rule_atomic_contention = {

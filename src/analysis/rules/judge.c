@@ -20,7 +20,7 @@ extern const struct pc_rule pc_rule_launch_overhead, pc_rule_atomic_contention,
     pc_rule_slow_math, pc_rule_no_overlap, pc_rule_exposed_epilogue, pc_rule_memory_latency,
     pc_rule_dram_bandwidth, pc_rule_cache_bandwidth, pc_rule_compute_pipe, pc_rule_unaligned_lds;
 
-/* Among findings of equal weight, the earlier is told first. */
+/* Among findings of equal saving, the earlier is told first. */
 static const struct pc_rule *const rules[] = {
     &pc_rule_launch_overhead,      &pc_rule_atomic_contention,
     &pc_rule_local_memory,         &pc_rule_uncoalesced_access,
@@ -46,7 +46,7 @@ struct ruling {
     const struct pc_rule *rule;
     size_t position;
     struct pc_draft draft;
-    double gain;                 /* the weight, as far as the floor allows */
+    double saving;               /* the raw one, as far as the floor allows */
     const struct pc_rule *cause; /* the finding that explains this one, or NULL */
     enum pc_rule_result result;
     enum tier tier;
@@ -72,7 +72,7 @@ static const struct ruling *keep_nearest_roof(struct ruling rulings[RULE_COUNT])
 
     for (struct ruling *ruling = rulings; ruling < rulings + RULE_COUNT; ruling++)
         if (is_roof(ruling) && ruling->result == PC_FOUND &&
-            (!nearest || ruling->draft.weight > nearest->draft.weight))
+            (!nearest || ruling->draft.raw_saving > nearest->draft.raw_saving))
             nearest = ruling;
     for (struct ruling *ruling = rulings; ruling < rulings + RULE_COUNT; ruling++)
         if (is_roof(ruling) && ruling->result == PC_FOUND && ruling != nearest)
@@ -88,38 +88,38 @@ static void drop_minor_findings(struct ruling rulings[RULE_COUNT],
 
     for (struct ruling *ruling = rulings; ruling < rulings + RULE_COUNT; ruling++)
         if (ruling->rule->kind == PC_RULE_FIXED_COST && ruling->result == PC_FOUND)
-            fixed += ruling->draft.weight;
+            fixed += ruling->draft.raw_saving;
     for (struct ruling *ruling = rulings; ruling < rulings + RULE_COUNT; ruling++) {
         bool is_last_resort = ruling->rule->kind == PC_RULE_LAST_RESORT;
 
-        ruling->gain = ruling->draft.weight;
+        ruling->saving = ruling->draft.raw_saving;
         /* Warps wait at any roof, so their waiting is no news there. */
         if (is_last_resort && is_at_roof)
             ruling->result = PC_NOT_FOUND;
         if (ruling->result != PC_FOUND || (ruling->rule->kind != PC_RULE_FAULT && !is_last_resort))
             continue;
         /* No change to the code shortens the fixed part of a launch. */
-        ruling->draft.weight *= 1 - fixed;
-        ruling->gain = ruling->rule->lowers_floor ? ruling->draft.weight
-                                                  : fmin(ruling->draft.weight, above_floor);
-        if (ruling->gain < (fixed > 0 ? LARGE_GAIN : least) && (!is_last_resort || fixed > 0))
+        ruling->draft.raw_saving *= 1 - fixed;
+        ruling->saving = ruling->rule->lowers_floor ? ruling->draft.raw_saving
+                                                    : fmin(ruling->draft.raw_saving, above_floor);
+        if (ruling->saving < (fixed > 0 ? LARGE_GAIN : least) && (!is_last_resort || fixed > 0))
             ruling->result = PC_NOT_FOUND;
     }
 }
 
-/* A cause explains a roof if its own gain is large, and anything else with half of the stake. */
+/* A cause explains a roof if its own saving is large, and anything else with half of the saving. */
 static const struct pc_rule *cause_of(const struct ruling *symptom,
                                       const struct ruling rulings[RULE_COUNT])
 {
-    double least = is_roof(symptom) ? 0 : symptom->draft.weight / 2;
+    double least = is_roof(symptom) ? 0 : symptom->draft.raw_saving / 2;
     const struct pc_rule *cause = NULL;
 
     for (const struct ruling *other = rulings; other < rulings + RULE_COUNT; other++) {
         if (other->result != PC_FOUND || other->draft.is_hint ||
-            (is_roof(symptom) && other->gain < LARGE_GAIN))
+            (is_roof(symptom) && other->saving < LARGE_GAIN))
             continue;
-        if (can_explain(other, symptom) && other->draft.weight > least) {
-            least = other->draft.weight;
+        if (can_explain(other, symptom) && other->draft.raw_saving > least) {
+            least = other->draft.raw_saving;
             cause = other->rule;
         }
     }
@@ -141,10 +141,10 @@ static enum tier tier_of(const struct ruling *ruling, const struct ruling *roof,
         return SYMPTOMS;
     if (is_roof(ruling))
         return THE_ROOF;
-    bool is_done = roof && (roof->draft.weight >= PC_AT_ROOF || floor_ratio <= NEAR_FLOOR);
-    if (ruling->draft.is_hint || (ruling->gain < LARGE_GAIN && is_done))
+    bool is_done = roof && (roof->draft.raw_saving >= PC_AT_ROOF || floor_ratio <= NEAR_FLOOR);
+    if (ruling->draft.is_hint || (ruling->saving < LARGE_GAIN && is_done))
         return AFTERTHOUGHTS;
-    return ruling->gain >= LARGE_GAIN && !ruling->rule->is_redesign ? LARGE_FAULTS : OTHER_FAULTS;
+    return ruling->saving >= LARGE_GAIN && !ruling->rule->is_redesign ? LARGE_FAULTS : OTHER_FAULTS;
 }
 
 static int by_importance(const void *a, const void *b)
@@ -154,8 +154,8 @@ static int by_importance(const void *a, const void *b)
 
     if (first->tier != second->tier)
         return first->tier < second->tier ? -1 : 1;
-    if (first->draft.weight != second->draft.weight)
-        return first->draft.weight > second->draft.weight ? -1 : 1;
+    if (first->draft.raw_saving != second->draft.raw_saving)
+        return first->draft.raw_saving > second->draft.raw_saving ? -1 : 1;
     return first->position < second->position ? -1 : 1;
 }
 
@@ -196,7 +196,7 @@ static void set_against_floor(struct pc_finding *roof, const struct pc_rule_inpu
         roof->summary =
             pc_arena_printf(arena, "%s %s", roof->summary, pc_what_fills_roof(roof, input, arena));
         /* Redesigns have gained about the square root of what the floor allowed. */
-        roof->stake = 1 - 1 / sqrt(ratio);
+        roof->saving = 1 - 1 / sqrt(ratio);
     }
 }
 
@@ -213,7 +213,7 @@ static struct pc_finding finding_of(const struct ruling *ruling,
         pc_arena_printf(arena, "%s%s", ruling->draft.summary,
                         is_doubtful ? " These counters cannot say how much of that is waste." : "");
     finding.action = pc_arena_copy(arena, ruling->draft.action);
-    finding.stake = is_roof(ruling) || ruling->draft.is_hint ? NAN : fmin(ruling->gain, 1);
+    finding.saving = is_roof(ruling) || ruling->draft.is_hint ? NAN : fmin(ruling->saving, 1);
     if (ruling->cause) {
         finding.symptom_of = ruling->cause->id;
         finding.action =
@@ -255,7 +255,7 @@ static const struct ruling *run_rules(struct ruling rulings[RULE_COUNT],
     const struct ruling *roof = keep_nearest_roof(rulings);
     drop_minor_findings(rulings, input, roof != NULL);
     for (const struct ruling *ruling = rulings; ruling < rulings + RULE_COUNT; ruling++) {
-        double fixed_ns = input->signals->duration_ns * (1 - ruling->gain);
+        double fixed_ns = input->signals->duration_ns * (1 - ruling->saving);
 
         if (ruling->result == PC_FOUND && ruling->rule->lowers_floor && !ruling->draft.is_hint &&
             fixed_ns < input->floor.ns)

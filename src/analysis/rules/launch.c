@@ -26,7 +26,7 @@ static enum pc_rule_result test_launch_overhead(const struct pc_rule_input *inpu
                            "more than faster code.");
     pc_cite(draft, (struct pc_figure){s->names->duration, "duration", PC_FIGURE_NS, s->duration_ns},
             PC_AT_MOST, SHORT_LAUNCH_NS);
-    return pc_draft_weigh(draft, fmin(1, PC_LAUNCH_COST_NS / s->duration_ns));
+    return pc_draft_conclude(draft, fmin(1, PC_LAUNCH_COST_NS / s->duration_ns));
 }
 
 const struct pc_rule pc_rule_launch_overhead = {
@@ -87,7 +87,7 @@ static enum pc_rule_result test_small_grid(const struct pc_rule_input *input,
     pc_draft_action(draft, "Launch more blocks: give each a smaller piece, or split a long loop or "
                            "reduction across blocks.");
     cite_occupancy(s, draft);
-    return pc_draft_weigh(draft, gain);
+    return pc_draft_conclude(draft, gain);
 }
 
 const struct pc_rule pc_rule_small_grid = {
@@ -135,7 +135,7 @@ static enum pc_rule_result test_tail_wave(const struct pc_rule_input *input, str
     pc_cite_share(draft, "sm_idle_pct", "SMs idle", idle, PC_AT_LEAST, UNEVEN);
     pc_cite_share(draft, "unfilled_slots_pct", "block slots unfilled", unfilled, PC_AT_LEAST,
                   UNEVEN);
-    return pc_draft_weigh(draft, fmax(gain_from_sms(s, idle), thinned));
+    return pc_draft_conclude(draft, fmax(gain_from_sms(s, idle), thinned));
 }
 
 const struct pc_rule pc_rule_tail_wave = {
@@ -230,7 +230,7 @@ static enum pc_rule_result test_low_occupancy(const struct pc_rule_input *input,
     /* With under two waves, only the blocks that now wait could join those that run. */
     if (s->waves > 1 && s->waves < 2)
         gain = fmin(gain, 1 - 1 / s->waves);
-    return pc_draft_weigh(draft, gain);
+    return pc_draft_conclude(draft, gain);
 }
 
 const struct pc_rule pc_rule_low_occupancy = {

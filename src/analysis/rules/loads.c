@@ -123,11 +123,11 @@ static enum pc_rule_result test_redundant_loads(const struct pc_rule_input *inpu
     for (size_t i = 0; i < PC_COUNT(levels); i++) {
         struct pc_draft candidate = blank;
 
-        candidate.weight = levels[i](input, &candidate);
-        if (candidate.weight > draft->weight)
+        candidate.raw_saving = levels[i](input, &candidate);
+        if (candidate.raw_saving > draft->raw_saving)
             *draft = candidate;
     }
-    return pc_draft_weigh(draft, draft->weight);
+    return pc_draft_conclude(draft, draft->raw_saving);
 }
 
 const struct pc_rule pc_rule_redundant_loads = {
@@ -174,9 +174,10 @@ static enum pc_rule_result test_narrow_accesses(const struct pc_rule_input *inpu
     pc_cite_count(draft, "bytes_per_access", "bytes a thread", width, PC_AT_MOST, WIDEST / 2.0);
     pc_cite_share(draft, "narrow_blame_pct", "waiting for them", w->narrow.blamed, PC_AT_LEAST,
                   ON_NARROW);
-    return pc_draft_weigh(draft, pc_gain_of(s, (struct pc_fix){.issue = fewer * indexing,
-                                                               .pipes[PC_PIPE_INT] = fewer,
-                                                               .waits = fewer * w->narrow.blamed}));
+    return pc_draft_conclude(draft,
+                             pc_gain_of(s, (struct pc_fix){.issue = fewer * indexing,
+                                                           .pipes[PC_PIPE_INT] = fewer,
+                                                           .waits = fewer * w->narrow.blamed}));
 }
 
 const struct pc_rule pc_rule_narrow_accesses = {
@@ -217,10 +218,10 @@ static enum pc_rule_result test_little_work_per_thread(const struct pc_rule_inpu
                                      "loop over several blocks in each program."});
     pc_cite_count(draft, "bytes_per_thread", "bytes a thread", round(bytes), PC_AT_MOST, FEW_BYTES);
     pc_cite_count(draft, s->names->waves, "waves", round(s->waves), PC_AT_LEAST, MANY_WAVES);
-    return pc_draft_weigh(draft, pc_gain_of(s, (struct pc_fix){.l1 = saved,
-                                                               .issue = saved * per_thread,
-                                                               .pipes[PC_PIPE_INT] = saved,
-                                                               .waits = saved * per_thread}));
+    return pc_draft_conclude(draft, pc_gain_of(s, (struct pc_fix){.l1 = saved,
+                                                                  .issue = saved * per_thread,
+                                                                  .pipes[PC_PIPE_INT] = saved,
+                                                                  .waits = saved * per_thread}));
 }
 
 const struct pc_rule pc_rule_little_work_per_thread = {

@@ -8,9 +8,9 @@
 #define WAITING 0.4
 
 /* No fix in memory saves the time that the arithmetic needs. */
-static double capped_by_math(const struct pc_signals *s, double stake)
+static double capped_by_math(const struct pc_signals *s, double saving)
 {
-    return fmin(stake, pc_headroom(pc_while_active(s, pc_busiest_pipe(s))));
+    return fmin(saving, pc_headroom(pc_while_active(s, pc_busiest_pipe(s))));
 }
 
 /* The load on the path to global memory. */
@@ -71,7 +71,7 @@ static enum pc_rule_result test_uncoalesced_access(const struct pc_rule_input *i
     /* Spare sectors cost time in so far as they keep the path busy, and local memory does not. */
     double pressure = pc_or(pc_pressure(global_path_load(s)), 1);
     double global_share = 1 - pc_or(s->local_share, 0);
-    return pc_draft_weigh(draft, capped_by_math(s, s->excess_sectors * pressure * global_share));
+    return pc_draft_conclude(draft, capped_by_math(s, s->excess_sectors * pressure * global_share));
 }
 
 const struct pc_rule pc_rule_uncoalesced_access = {
@@ -96,7 +96,7 @@ static enum pc_rule_result test_atomics_in_one_bank(const struct pc_rule_input *
                            "lane]. A copy for each warp does not help.");
     pc_cite_share(draft, "shared_atomics_busy_pct", "shared memory busy with atomics",
                   s->shared_atomic_load, PC_AT_LEAST, PC_BOUNDING);
-    return pc_draft_weigh(
+    return pc_draft_conclude(
         draft,
         pc_gain_of(s, (struct pc_fix){.l1 = replays,
                                       .waits = replays *
@@ -104,9 +104,9 @@ static enum pc_rule_result test_atomics_in_one_bank(const struct pc_rule_input *
 }
 
 /* A stall costs little while other warps are ready: such fixes gained an eighth of their share. */
-static double unless_hidden(const struct pc_signals *s, double stake)
+static double unless_hidden(const struct pc_signals *s, double saving)
 {
-    return pc_schedulers_are_full(s) ? stake / 8 : stake;
+    return pc_schedulers_are_full(s) ? saving / 8 : saving;
 }
 
 static enum pc_rule_result test_bank_conflicts(const struct pc_rule_input *input,
@@ -143,10 +143,10 @@ static enum pc_rule_result test_bank_conflicts(const struct pc_rule_input *input
 
     /* Extra passes cost time in so far as shared memory is busy, and DRAM is not. */
     double load = pc_or(s->shared_load, pc_while_active(s, s->l1));
-    double stake = fmin(s->excess_wavefronts * pc_or(pc_pressure(load), 1), pc_headroom(s->dram));
+    double saving = fmin(s->excess_wavefronts * pc_or(pc_pressure(load), 1), pc_headroom(s->dram));
     /* The next busiest unit, often the issue slots, takes over once the replays are gone. */
-    stake = fmin(stake, pc_headroom(s->issue));
-    return pc_draft_weigh(draft, unless_hidden(s, capped_by_math(s, stake)));
+    saving = fmin(saving, pc_headroom(s->issue));
+    return pc_draft_conclude(draft, unless_hidden(s, capped_by_math(s, saving)));
 }
 
 const struct pc_rule pc_rule_bank_conflicts = {
@@ -198,7 +198,7 @@ static enum pc_rule_result test_local_memory(const struct pc_rule_input *input,
 
     /* That traffic costs time where warps wait for it, or where it fills L1. */
     double cost = pc_or(fmax(pc_memory_stalls(s), pc_pressure(s->local_load)), 1);
-    return pc_draft_weigh(draft, unless_hidden(s, capped_by_math(s, s->local_share * cost)));
+    return pc_draft_conclude(draft, unless_hidden(s, capped_by_math(s, s->local_share * cost)));
 }
 
 const struct pc_rule pc_rule_local_memory = {
@@ -249,7 +249,7 @@ static enum pc_rule_result test_memory_latency(const struct pc_rule_input *input
     }
     pc_cite_share(draft, s->names->dram, "DRAM", s->dram, PC_AT_MOST, PC_BOUNDING);
     /* Shorter waits help until some unit saturates. */
-    return pc_draft_weigh(draft, waiting * pc_headroom(busiest));
+    return pc_draft_conclude(draft, waiting * pc_headroom(busiest));
 }
 
 const struct pc_rule pc_rule_memory_latency = {

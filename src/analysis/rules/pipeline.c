@@ -71,8 +71,8 @@ static enum pc_rule_result test_no_overlap(const struct pc_rule_input *input,
         busiest = fmax(fmax(s->dram, s->l2), pc_busiest_compute(s));
     else if (s->occupancy > 0.3) /* many blocks on an SM already cover for each other */
         exposed /= 3;
-    return pc_draft_weigh(draft,
-                          fmin(exposed * w->tile_waits, pc_headroom(pc_while_active(s, busiest))));
+    return pc_draft_conclude(
+        draft, fmin(exposed * w->tile_waits, pc_headroom(pc_while_active(s, busiest))));
 }
 
 const struct pc_rule pc_rule_no_overlap = {
@@ -110,7 +110,7 @@ static enum pc_rule_result test_exposed_epilogue(const struct pc_rule_input *inp
     pc_cite_share(draft, "epilogue_blame_pct", "in the epilogue", w->epilogue.blamed, PC_AT_LEAST,
                   LONG_EPILOGUE);
     /* Another block on the SM multiplies meanwhile, and some of the storing always remains. */
-    return pc_draft_weigh(draft, 0.6 * w->epilogue.blamed / s->blocks_allowed[limiter]);
+    return pc_draft_conclude(draft, 0.6 * w->epilogue.blamed / s->blocks_allowed[limiter]);
 }
 
 const struct pc_rule pc_rule_exposed_epilogue = {

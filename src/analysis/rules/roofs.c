@@ -30,7 +30,7 @@ static enum pc_rule_result test_dram_bandwidth(const struct pc_rule_input *input
         pc_draft_action(draft, "Move fewer bytes (fuse kernels, use a narrower type); 16-byte "
                                "accesses may add a little.");
     pc_cite_share(draft, s->names->dram, "DRAM", s->dram, PC_AT_LEAST, PC_BOUNDING);
-    return pc_draft_weigh(draft, s->dram);
+    return pc_draft_conclude(draft, s->dram);
 }
 
 const struct pc_rule pc_rule_dram_bandwidth = {
@@ -50,7 +50,7 @@ static enum pc_rule_result test_lds_roof(const struct pc_signals *s, struct pc_d
     pc_draft_action(draft, "Reuse values in registers: compute several outputs per thread, and "
                            "read 16 bytes at a time.");
     pc_cite_share(draft, "shared_memory_busy_pct", "LDS", s->shared_load, PC_AT_LEAST, BUSY_CACHE);
-    return pc_draft_weigh(draft, s->shared_load);
+    return pc_draft_conclude(draft, s->shared_load);
 }
 
 static enum pc_rule_result test_cache_bandwidth(const struct pc_rule_input *input,
@@ -79,7 +79,7 @@ static enum pc_rule_result test_cache_bandwidth(const struct pc_rule_input *inpu
         pc_draft_action(draft, "Reuse values in registers: compute several outputs per thread, "
                                "with 16-byte accesses.");
         pc_cite_share(draft, s->names->l1, "L1", s->l1, PC_AT_LEAST, BUSY_CACHE);
-        return pc_draft_weigh(draft, s->l1);
+        return pc_draft_conclude(draft, s->l1);
     }
     if (!l2_is_busy)
         return PC_NOT_FOUND;
@@ -89,7 +89,7 @@ static enum pc_rule_result test_cache_bandwidth(const struct pc_rule_input *inpu
     pc_draft_action(draft, "Move fewer bytes through L2: reuse them in shared memory or registers, "
                            "or use a narrower type.");
     pc_cite_share(draft, s->names->l2, "L2", s->l2, PC_AT_LEAST, BUSY_CACHE);
-    return pc_draft_weigh(draft, s->l2);
+    return pc_draft_conclude(draft, s->l2);
 }
 
 const struct pc_rule pc_rule_cache_bandwidth = {
@@ -139,7 +139,7 @@ static enum pc_rule_result test_compute_pipe(const struct pc_rule_input *input,
         else
             pc_draft_action(draft, "%s", pipe_actions[pipe]);
         pc_cite_share(draft, "pipe_busy_pct", "pipe busy", load, PC_AT_LEAST, PC_BOUNDING);
-        return pc_draft_weigh(draft, fmax(load, issue));
+        return pc_draft_conclude(draft, fmax(load, issue));
     }
     if (issue >= PC_BOUNDING) {
         pc_draft_summary(
@@ -149,7 +149,7 @@ static enum pc_rule_result test_compute_pipe(const struct pc_rule_input *input,
         pc_draft_action(draft, "Execute fewer instructions: use wider loads and packed types, and "
                                "hoist index arithmetic.");
         pc_cite_share(draft, s->names->issue, "issue slots", issue, PC_AT_LEAST, PC_BOUNDING);
-        return pc_draft_weigh(draft, issue);
+        return pc_draft_conclude(draft, issue);
     }
     if (pc_is_missing(s->sm))
         return pc_is_missing(issue) ? PC_NOT_JUDGED : PC_NOT_FOUND;
@@ -162,7 +162,7 @@ static enum pc_rule_result test_compute_pipe(const struct pc_rule_input *input,
                      100 * s->sm, nearness(s->sm));
     pc_draft_action(draft, "Execute fewer or cheaper instructions.");
     pc_cite_share(draft, s->names->sm, "SM", s->sm, PC_AT_LEAST, PC_BOUNDING);
-    return pc_draft_weigh(draft, s->sm);
+    return pc_draft_conclude(draft, s->sm);
 }
 
 const struct pc_rule pc_rule_compute_pipe = {

@@ -26,12 +26,12 @@ void pc_draft_action(struct pc_draft *draft, const char *format, ...)
     va_end(args);
 }
 
-enum pc_rule_result pc_draft_weigh(struct pc_draft *draft, double weight)
+enum pc_rule_result pc_draft_conclude(struct pc_draft *draft, double raw_saving)
 {
-    if (isnan(weight))
+    if (isnan(raw_saving))
         return PC_NOT_JUDGED;
-    draft->weight = weight;
-    return weight > 0 ? PC_FOUND : PC_NOT_FOUND;
+    draft->raw_saving = raw_saving;
+    return raw_saving > 0 ? PC_FOUND : PC_NOT_FOUND;
 }
 
 void pc_cite(struct pc_draft *draft, struct pc_figure figure, enum pc_comparison comparison,

@@ -27,7 +27,7 @@ struct pc_draft {
     char summary[400], action[400];
     /* For a roof, how much of it is reached. Otherwise the share of the time that a fix could save.
      */
-    double weight;
+    double raw_saving;
     enum pc_blame blame; /* starts as the rule's */
     bool is_hint;        /* a possibility with no estimate, told after everything else */
 };
@@ -73,8 +73,8 @@ struct pc_advice {
 void pc_draft_advice(struct pc_draft *draft, const struct pc_rule_input *input,
                      struct pc_advice advice);
 
-/* Ends a test. A weight that is NAN is not judged, and one of zero is not found. */
-enum pc_rule_result pc_draft_weigh(struct pc_draft *draft, double weight);
+/* Ends a test. A saving that is NAN is not judged, and one of zero is not found. */
+enum pc_rule_result pc_draft_conclude(struct pc_draft *draft, double raw_saving);
 
 /* Each adds evidence, unless it is missing or fails its threshold. */
 enum pc_comparison { PC_AT_LEAST, PC_AT_MOST };

@@ -60,7 +60,7 @@ static enum pc_rule_result test_divergence(const struct pc_rule_input *input,
     /* DRAM and the tensor cores need their time however many threads are active. */
     double unaffected = fmax(s->dram, pc_while_active(s, s->pipes[PC_PIPE_TENSOR]));
     double idle = 1 - threads / s->warp_size;
-    return pc_draft_weigh(draft, fmin(idle * cost_of_instructions(s), pc_headroom(unaffected)));
+    return pc_draft_conclude(draft, fmin(idle * cost_of_instructions(s), pc_headroom(unaffected)));
 }
 
 const struct pc_rule pc_rule_divergence = {
@@ -112,7 +112,7 @@ static enum pc_rule_result test_barrier_wait(const struct pc_rule_input *input,
     pc_cite_share(draft, "busiest_unit_pct", "busiest unit", pc_busiest_unit(s), PC_AT_MOST,
                   PC_BOUNDING);
     /* Less waiting helps until some unit saturates. */
-    return pc_draft_weigh(draft, fmin(waiting, pc_headroom(pc_while_active(s, useful_load(s)))));
+    return pc_draft_conclude(draft, fmin(waiting, pc_headroom(pc_while_active(s, useful_load(s)))));
 }
 
 const struct pc_rule pc_rule_barrier_wait = {

@@ -250,7 +250,7 @@ struct pc_launch *pc_amd_add_counted(struct pc_builder *builder,
         return NULL;
     if (source->thread < 0)
         source->thread = dispatch->thread;
-    /* pc_amd_settle fills it in. */
+    /* pc_amd_merge_passes fills it in. */
     pc_builder_add_metric(
         builder, launch,
         (struct pc_stored_metric){

@@ -1,8 +1,8 @@
 /*
  * What the readers of AMD's formats share. A trace goes straight into the capture and its timeline.
  * Counters take several runs of the program, so the dispatches of such a run are held, and
- * pc_amd_settle then makes one launch of each. Those runs give no timeline: collecting counters
- * leaves long gaps between kernels.
+ * pc_amd_merge_passes then makes one launch of each. Those runs give no timeline: collecting
+ * counters leaves long gaps between kernels.
  */
 #ifndef PC_CAPTURE_AMD_READING_H
 #define PC_CAPTURE_AMD_READING_H
@@ -71,7 +71,7 @@ void pc_amd_add_operation(struct pc_builder *builder, const char *name, size_t s
                           struct pc_amd_dispatch work);
 
 /* For the builder. Neither does anything unless one of AMD's files was read. */
-int pc_amd_settle(struct pc_builder *builder, struct pc_error *err);
+int pc_amd_merge_passes(struct pc_builder *builder, struct pc_error *err);
 void pc_amd_release(struct pc_builder *builder);
 
 #endif

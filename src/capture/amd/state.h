@@ -1,4 +1,4 @@
-/* What reading.c holds for settle.c. */
+/* What reading.c holds for merge_passes.c. */
 #ifndef PC_CAPTURE_AMD_STATE_H
 #define PC_CAPTURE_AMD_STATE_H
 

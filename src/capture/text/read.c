@@ -108,7 +108,7 @@ static int conclude(struct text_reader *reader, enum pc_read_failure *why, struc
     pc_source_page_finish(&reader->page);
     pc_values_finish(&reader->values);
     drop_nameless(capture);
-    pc_settle_busy_labels(reader->values.builder);
+    pc_resolve_busy_labels(reader->values.builder);
     if (recognised && (capture->launch_count > 0 || !reader->log.words[0])) {
         pc_profiler_log_warn(&reader->log, capture);
         return 0;

@@ -139,8 +139,8 @@ static char decimal_mark(struct pc_values *values, char mark, bool is_whole)
     return values->never_grouped ? mark : evidence->implied;
 }
 
-static struct pc_stored_metric settle(struct pc_values *values, const struct pc_measure *measure,
-                                      struct pc_number number, struct pc_cell cell)
+static struct pc_stored_metric interpret(struct pc_values *values, const struct pc_measure *measure,
+                                         struct pc_number number, struct pc_cell cell)
 {
     int exponent = measure ? measure->unit.exponent : 0;
 
@@ -185,7 +185,7 @@ static struct pc_number parse(struct pc_values *values, struct pc_cell cell, boo
 double pc_values_number(struct pc_values *values, const struct pc_measure *measure,
                         struct pc_cell cell)
 {
-    return settle(values, measure, parse(values, cell, true), cell).value;
+    return interpret(values, measure, parse(values, cell, true), cell).value;
 }
 
 void pc_values_add(struct pc_values *values, struct pc_launch *launch,
@@ -200,7 +200,7 @@ void pc_values_add(struct pc_values *values, struct pc_launch *launch,
         metric.kind = PC_STORED_TEXT;
         metric.text = pc_values_text(values, cell);
     } else {
-        metric = settle(values, measure, number, cell);
+        metric = interpret(values, measure, number, cell);
     }
     metric.name = measure->name;
     pc_builder_add_metric(values->builder, launch, metric);

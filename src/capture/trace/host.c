@@ -264,7 +264,7 @@ static void sort_requests(struct pc_host_trace *host, int (*order)(const void *,
     }
 }
 
-static void settle(const struct pc_host_trace *host, struct pc_work_list *list)
+static void resolve_sites(const struct pc_host_trace *host, struct pc_work_list *list)
 {
     for (size_t i = 0; i < list->count; i++) {
         struct pc_host_request key = {.correlation = list->items[i].site};
@@ -277,7 +277,7 @@ static void settle(const struct pc_host_trace *host, struct pc_work_list *list)
     }
 }
 
-void pc_host_settle_sites(struct pc_host_trace *host)
+void pc_host_resolve_sites(struct pc_host_trace *host)
 {
     if (host->span_count == 0) {
         host->request_count = 0;
@@ -287,8 +287,8 @@ void pc_host_settle_sites(struct pc_host_trace *host)
         place_requests(host);
         sort_requests(host, by_correlation);
     }
-    settle(host, &host->builder->capture->timeline.work);
-    settle(host, &host->builder->capture->timeline.waits);
+    resolve_sites(host, &host->builder->capture->timeline.work);
+    resolve_sites(host, &host->builder->capture->timeline.waits);
 }
 
 void pc_host_release(struct pc_host_trace *host)

@@ -38,7 +38,7 @@ void pc_host_add_span(struct pc_host_trace *host, enum pc_host_span_kind kind,
 void pc_host_add_request(struct pc_host_trace *host, struct pc_host_time time,
                          uint32_t correlation);
 /* Replaces the correlation in each activity's `site` with the site itself. */
-void pc_host_settle_sites(struct pc_host_trace *host);
+void pc_host_resolve_sites(struct pc_host_trace *host);
 void pc_host_release(struct pc_host_trace *host);
 
 #endif

@@ -264,7 +264,7 @@ void pc_torch_events_finish(struct pc_torch_events *events)
         capture->launches[i].device = events->devices[device].name;
         capture->launches[i].compute_capability = events->devices[device].compute_capability;
     }
-    pc_host_settle_sites(&events->host);
+    pc_host_resolve_sites(&events->host);
 }
 
 void pc_torch_events_release(struct pc_torch_events *events)

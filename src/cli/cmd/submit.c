@@ -228,7 +228,7 @@ static int refuse_misfits(const struct draft *draft, struct pc_error *err)
     return 0;
 }
 
-static int settle_mode(struct pc_cli *cli, struct draft *draft, struct pc_error *err)
+static int choose_mode(struct pc_cli *cli, struct draft *draft, struct pc_error *err)
 {
     bool may_rank = draft->args->local || !pc_env_flag("POPCORN_FORBID_RANKED");
 
@@ -252,7 +252,7 @@ static int submit_online(struct pc_cli *cli, struct pc_connection *connection, c
     if (pc_cli_can_prompt(cli) && pc_account_require(&connection->identity, err) < 0)
         return -1;
     if (pc_ask_destination(cli, &connection->service, request, !is_profile(&draft), err) < 0 ||
-        settle_mode(cli, &draft, err) < 0)
+        choose_mode(cli, &draft, err) < 0)
         return -1;
     if (is_brev(&draft)) {
         if (draft.args->gpu &&
@@ -303,7 +303,7 @@ static int submit(struct pc_cli *cli, struct draft *draft, struct pc_error *err)
     warn_of_revisions(cli);
     if (!draft->args->local)
         return pc_with_service(cli, PC_ID_IF_ANY, submit_online, draft, err);
-    if (settle_mode(cli, draft, err) < 0)
+    if (choose_mode(cli, draft, err) < 0)
         return -1;
     return pc_submit_local(cli, draft->args, &draft->request, err);
 }

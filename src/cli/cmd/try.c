@@ -40,7 +40,7 @@ static int render(const struct pc_page *page, void *subject, struct pc_error *er
     const struct pc_try *result = subject;
 
     if (page->json) {
-        pc_story_json(page->json, &result->story);
+        pc_try_result_json(page->json, &result->tried);
         if (result->failed) {
             pc_jsonw_object(page->json, "failure");
             pc_render_outcome_json(page->json, result->failed);
@@ -48,7 +48,7 @@ static int render(const struct pc_page *page, void *subject, struct pc_error *er
         }
         return 0;
     }
-    if (pc_story_print(page->term, &result->story, err) < 0)
+    if (pc_try_result_print(page->term, &result->tried, err) < 0)
         return -1;
     if (result->failed)
         print_failure(page->term, result->failed);
@@ -68,7 +68,7 @@ static int try_at(struct pc_cli *cli, const struct pc_venue *venue, struct pc_pr
                                                           : &tried.test.record);
     if (result == 0)
         pc_attempt_recorded(&cli->attempt);
-    if (tried.story.test.state != PC_STEP_NOT_RUN &&
+    if (tried.tried.test.state != PC_STEP_NOT_RUN &&
         pc_output_print(cli, &(struct pc_result){.render = render, .subject = &tried},
                         result == 0 ? err : &unprinted) < 0)
         result = -1;

@@ -7,21 +7,21 @@
 
 /* A space of up to ALWAYS_TIMED is gone through. Of a larger one it takes at most half, within
  * these. */
-enum { ALWAYS_TIMED = 12, MOST_BY_DEFAULT = 96, DEFAULT_LANES = 4, MOST_ROUNDS = 2 };
+enum { ALWAYS_TIMED = 12, MOST_BY_DEFAULT = 96, DEFAULT_WORKERS = 4, MOST_ROUNDS = 2 };
 
-static size_t choose_lanes(const struct pc_tuner *tuner, size_t asked)
+static size_t choose_workers(const struct pc_tuner *tuner, size_t asked)
 {
     const struct pc_target *target = tuner->venue->target;
-    double lanes = DEFAULT_LANES;
+    double workers = DEFAULT_WORKERS;
 
     if (asked > 0)
         return asked;
     /* Each further GPU costs a run of the original. */
     if (pc_target_has_many_gpus(target))
-        lanes = fmin(lanes, ceil((double)tuner->most_variants / 2));
+        workers = fmin(workers, ceil((double)tuner->most_variants / 2));
     else if (target->kind != PC_TARGET_SSH)
-        lanes = fmin(lanes, (double)pc_processor_count());
-    return (size_t)fmax(lanes, 1);
+        workers = fmin(workers, (double)pc_processor_count());
+    return (size_t)fmax(workers, 1);
 }
 
 static int search_own_compute(struct pc_tuner *tuner, const struct pc_tune_limits *limits,
@@ -37,7 +37,7 @@ static int search_own_compute(struct pc_tuner *tuner, const struct pc_tune_limit
     pc_observe_notice(tuner->observer, "Timing %s%zu of %.0f variants.",
                       (double)tuner->most_variants < size ? "at most " : "", tuner->most_variants,
                       size);
-    return pc_tuner_search_in_lanes(tuner, choose_lanes(tuner, limits->lanes), err);
+    return pc_tuner_search_in_pool(tuner, choose_workers(tuner, limits->workers), err);
 }
 
 /* One run by the venue's own backend, which goes into the history. */

@@ -10,7 +10,7 @@ enum { PC_FREE_HOSTED_RUNS = 6 };
 
 struct pc_tune_limits {
     size_t max_runs; /* of variants here, and of all runs on the service; 0 if the user gave none */
-    size_t lanes;    /* how many variants are under way at once; 0 to choose */
+    size_t workers;  /* how many variants are under way at once; 0 to choose */
     bool is_fresh;   /* do not resume */
 };
 

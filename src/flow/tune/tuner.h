@@ -40,6 +40,6 @@ void pc_tuner_keep(struct pc_tuner *tuner, const struct pc_variant *variant);
 void pc_tuner_announce(struct pc_tuner *tuner, const struct pc_variant *variant);
 
 /* Times variants on the user's own compute until there is no next one. */
-int pc_tuner_search_in_lanes(struct pc_tuner *tuner, size_t lane_count, struct pc_error *err);
+int pc_tuner_search_in_pool(struct pc_tuner *tuner, size_t worker_count, struct pc_error *err);
 
 #endif

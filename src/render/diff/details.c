@@ -180,7 +180,7 @@ static void put_prediction(struct pc_sheet *sheet, const struct pc_kernel_change
         sheet->format->remark(
             sheet->term, PC_PLAIN, "predicted", kernel->predicted->id,
             pc_arena_printf(&sheet->arena, "About %s less time; measured: %s %s.",
-                            pc_percent_text(fmin(100 * kernel->predicted->stake, 99)).text,
+                            pc_percent_text(fmin(100 * kernel->predicted->saving, 99)).text,
                             pc_percent_text(100 * fabs(gain)).text, gain < 0 ? "more" : "less"));
 }
 

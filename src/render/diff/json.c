@@ -103,7 +103,7 @@ static void write_kernel(struct pc_jsonw *w, const struct pc_kernel_change *kern
     if (kernel->predicted) {
         pc_jsonw_object(w, "prediction");
         pc_jsonw_text(w, "id", kernel->predicted->id);
-        pc_jsonw_number(w, "predicted", kernel->predicted->stake);
+        pc_jsonw_number(w, "predicted", kernel->predicted->saving);
         pc_jsonw_number(w, "measured", kernel->measured_gain);
         pc_jsonw_object_end(w);
     } else {

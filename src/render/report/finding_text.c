@@ -48,12 +48,12 @@ void pc_print_finding(struct pc_term *term, int indent, const struct pc_finding 
 
     if (finding->symptom_of) {
         pc_print_styled(term, PC_DIM, "%*s%s (%s)\n", indent, "", finding->id,
-                        pc_finding_weight(finding).text);
+                        pc_finding_saving(finding).text);
         return;
     }
-    pc_print_styled(term, isnan(finding->stake) ? PC_GREEN : PC_RED, "%*s%s", indent, "",
+    pc_print_styled(term, isnan(finding->saving) ? PC_GREEN : PC_RED, "%*s%s", indent, "",
                     finding->id);
-    pc_print(term, " (%s)\n", pc_finding_weight(finding).text);
+    pc_print(term, " (%s)\n", pc_finding_saving(finding).text);
     pc_print_labelled(term, inner, PC_PLAIN, "", finding->summary);
     if (finding->evidence_count > 0)
         pc_print_labelled(term, inner, PC_DIM, "seen  ", pc_finding_evidence(finding).text);

@@ -24,12 +24,12 @@ static int put_table(struct pc_term *term, const char *title, struct pc_table ta
 
 static void put_finding(struct pc_term *term, const struct pc_finding *finding)
 {
-    const char *kind = finding->symptom_of                         ? " symptom"
-                       : finding->is_roof && isnan(finding->stake) ? " roof"
-                                                                   : "";
+    const char *kind = finding->symptom_of                          ? " symptom"
+                       : finding->is_roof && isnan(finding->saving) ? " roof"
+                                                                    : "";
 
     pc_print(term, "<div class=\"finding%s\"><p><strong>%s</strong> <span class=note>%s</span></p>",
-             kind, finding->id, pc_finding_weight(finding).text);
+             kind, finding->id, pc_finding_saving(finding).text);
     pc_html_element(term, "p", finding->summary);
     pc_html_element(term, "p class=note", pc_finding_evidence(finding).text);
     for (size_t i = 0; i < finding->line_count && !finding->symptom_of; i++) {

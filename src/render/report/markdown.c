@@ -33,7 +33,7 @@ static int put_tables(struct pc_term *term, const struct pc_shape_diagnosis *sha
 
 static void put_finding(struct pc_term *term, const struct pc_finding *finding)
 {
-    pc_print(term, "- **`%s`** (%s). ", finding->id, pc_finding_weight(finding).text);
+    pc_print(term, "- **`%s`** (%s). ", finding->id, pc_finding_saving(finding).text);
     pc_markdown_between(term, "", finding->summary, "\n");
     if (finding->evidence_count > 0)
         pc_markdown_between(term, "  - Seen: ", pc_finding_evidence(finding).text, "\n");

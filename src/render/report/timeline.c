@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "analysis/call/picture.h"
+#include "analysis/call/timeline_plot.h"
 #include "render/page/html.h"
 #include "render/page/units.h"
 #include "render/report/call.h"
@@ -41,9 +41,9 @@ static void put_tip(struct pc_term *term, const struct pc_shape_diagnosis *shape
 }
 
 static void put_lane(struct pc_term *term, const struct pc_shape_diagnosis *shape,
-                     const struct pc_picture_lane *lane, bool is_idle)
+                     const struct pc_plot_lane *lane, bool is_idle)
 {
-    double scale = WIDTH / shape->picture->span_ns;
+    double scale = WIDTH / shape->plot->span_ns;
 
     pc_print(term,
              "<svg%s viewBox=\"0 0 %.0f 1\" preserveAspectRatio=none role=img aria-label=\"%s\">\n",
@@ -67,8 +67,7 @@ static void put_lane(struct pc_term *term, const struct pc_shape_diagnosis *shap
     pc_print(term, "</svg>\n");
 }
 
-static void put_lane_name(struct pc_term *term, const struct pc_picture_lane *lane,
-                          bool with_device)
+static void put_lane_name(struct pc_term *term, const struct pc_plot_lane *lane, bool with_device)
 {
     pc_print(term, "<span>");
     if (lane->queue_count > 1)
@@ -146,21 +145,21 @@ static void put_legend(struct pc_term *term, const struct pc_shape_diagnosis *sh
 
 void pc_timeline_html(struct pc_term *term, const struct pc_shape_diagnosis *shape)
 {
-    const struct pc_picture *picture = shape->picture;
+    const struct pc_timeline_plot *plot = shape->plot;
     const struct pc_call *call = &shape->assessment.call;
 
-    if (!picture || !(picture->span_ns > 0))
+    if (!plot || !(plot->span_ns > 0))
         return;
     pc_print(term, "<div class=\"card call\">");
     pc_html_element(term, "p class=sum", pc_call_sum(call).text);
     pc_print(term, "<h3>Timeline</h3>\n<div class=lanes>\n");
-    for (size_t i = 0; i < picture->lane_count; i++) {
-        put_lane_name(term, &picture->lanes[i], call->devices > 1);
-        put_lane(term, shape, &picture->lanes[i], false);
+    for (size_t i = 0; i < plot->lane_count; i++) {
+        put_lane_name(term, &plot->lanes[i], call->devices > 1);
+        put_lane(term, shape, &plot->lanes[i], false);
     }
     pc_print(term, "<span>GPU idle</span>");
-    put_lane(term, shape, &picture->idle, true);
-    put_axis(term, picture->span_ns);
+    put_lane(term, shape, &plot->idle, true);
+    put_axis(term, plot->span_ns);
     pc_print(term,
              "</div>\n<p class=note>Point at a bar for its name. Low bars are copies, and pale "
              "ones are many short pieces with gaps between them. ");

@@ -4,7 +4,7 @@
 #include "analysis/diagnosis.h"
 #include "render/page/term.h"
 
-/* A card of HTML with the call's sum, its lanes and its time by line. Nothing without a picture. */
+/* A card of HTML with the call's sum, its lanes and its time by line. Nothing without a plot. */
 void pc_timeline_html(struct pc_term *term, const struct pc_shape_diagnosis *shape);
 
 #endif

@@ -71,7 +71,7 @@ static void print_finding(struct pc_term *term, const struct pc_finding *whole,
 static void print_next_finding(struct pc_term *term, const struct pc_finding *finding)
 {
     pc_print(term, "%*sthen %s (%s)\n", INDENT + 2, "", finding->id,
-             pc_finding_weight(finding).text);
+             pc_finding_saving(finding).text);
 }
 
 static void print_kernel(struct pc_term *term, const struct pc_kernel_diagnosis *kernel,

@@ -150,17 +150,17 @@ struct pc_phrase pc_no_finding(const struct pc_kernel_diagnosis *kernel)
     return out;
 }
 
-struct pc_phrase pc_finding_weight(const struct pc_finding *finding)
+struct pc_phrase pc_finding_saving(const struct pc_finding *finding)
 {
     struct pc_phrase out = {""};
 
     if (finding->symptom_of)
         pc_phrase_join(&out, "", "a symptom of %s", finding->symptom_of);
-    else if (isnan(finding->stake))
+    else if (isnan(finding->saving))
         pc_phrase_join(&out, "", finding->is_roof ? "a limit of the hardware" : "no estimate");
     else
         pc_phrase_join(&out, "", "about %s of its time",
-                       pc_percent_text(fmin(100 * finding->stake, 99)).text);
+                       pc_percent_text(fmin(100 * finding->saving, 99)).text);
     return out;
 }
 

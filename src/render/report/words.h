@@ -25,7 +25,7 @@ struct pc_phrase pc_kernel_launch(const struct pc_kernel_diagnosis *kernel);
 /* What to say of a kernel that has no finding. */
 struct pc_phrase pc_no_finding(const struct pc_kernel_diagnosis *kernel);
 /* "up to 76% of its time", "a symptom of local_memory" or "a limit of the hardware" */
-struct pc_phrase pc_finding_weight(const struct pc_finding *finding);
+struct pc_phrase pc_finding_saving(const struct pc_finding *finding);
 /* "wasted sectors 78% (≥25%), busiest memory unit 77% (≥60%)" */
 struct pc_phrase pc_finding_evidence(const struct pc_finding *finding);
 /* "naive.py:13", or "+0x1a0" for an instruction with no line. */

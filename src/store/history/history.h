@@ -114,8 +114,8 @@ int pc_history_before(struct pc_past_run *out, struct pc_history *history,
 int pc_history_best(struct pc_past_run *out, struct pc_history *history,
                     const struct pc_past_run *run, bool across_worktrees, struct pc_error *err);
 /* The fastest other run of the same shapes in its series; of another source, if there is one. */
-int pc_history_rival(struct pc_past_run *out, struct pc_history *history,
-                     const struct pc_past_run *run, struct pc_error *err);
+int pc_history_baseline(struct pc_past_run *out, struct pc_history *history,
+                        const struct pc_past_run *run, struct pc_error *err);
 
 /* The shortest time with the right output for one of a run's shapes, in any run of its series. */
 int pc_history_best_shape(struct pc_past_shape *out, struct pc_history *history,

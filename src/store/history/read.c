@@ -262,8 +262,8 @@ int pc_history_best(struct pc_past_run *out, struct pc_history *history,
     return get_found(out, history, &sql, err);
 }
 
-int pc_history_rival(struct pc_past_run *out, struct pc_history *history,
-                     const struct pc_past_run *run, struct pc_error *err)
+int pc_history_baseline(struct pc_past_run *out, struct pc_history *history,
+                        const struct pc_past_run *run, struct pc_error *err)
 {
     const struct pc_sql sql = {
         "SELECT b.id FROM runs a JOIN runs b USING (series, shape_set) "

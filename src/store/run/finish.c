@@ -70,7 +70,7 @@ static void fill_in_specs(struct pc_run *run)
     }
 }
 
-static void settle_status(struct pc_run *run)
+static void decide_status(struct pc_run *run)
 {
     size_t usable = 0;
 
@@ -118,7 +118,7 @@ int pc_run_finish(struct pc_run *run, const struct pc_error *failure, struct pc_
     else
         check_shape_count(run);
     fill_in_specs(run);
-    settle_status(run);
+    decide_status(run);
     if (!(leaves_nothing(run) && pc_run_remove(run, &fault) == 0) &&
         (pc_manifest_write(run, &fault) < 0 || pc_manifest_write_kept(run, &fault) < 0))
         pc_run_note_disk_fault(run, &fault);

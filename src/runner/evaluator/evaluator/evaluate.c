@@ -2,8 +2,8 @@
 
 #include "base/os/clock.h"
 #include "base/text.h"
+#include "runner/evaluator/gpu_lock.h"
 #include "runner/evaluator/sanitizer.h"
-#include "runner/evaluator/turn.h"
 #include "runner/local.h"
 
 static int check_index(long long index, size_t count, struct pc_error *err)
@@ -125,8 +125,8 @@ static int run_stage(struct pc_outcome *outcome, struct pc_evaluator *evaluator,
     if (job->request->sanitize)
         pc_sanitizer_prepare(&pass, job->task);
 
-    int result = job->request->turn ? pc_evaluator_run_in_turn(evaluator, &pass, &trial, err)
-                                    : pc_evaluator_run(evaluator, &pass, &trial, err);
+    int result = job->request->gpu_lock ? pc_evaluator_run_with_lock(evaluator, &pass, &trial, err)
+                                        : pc_evaluator_run(evaluator, &pass, &trial, err);
     if (result == 0 && job->request->sanitize)
         result = pc_sanitizer_finding(&outcome->first_error, &outcome->arena, evaluator,
                                       &trial.execution, err);

@@ -1,4 +1,4 @@
-#include "analysis/call/picture.h"
+#include "analysis/call/timeline_plot.h"
 
 #include <math.h>
 
@@ -18,7 +18,7 @@ struct look {
 
 struct painter {
     const struct pc_shape_diagnosis *shape;
-    const struct pc_ledger *ledger;
+    const struct pc_call_breakdown *breakdown;
     const size_t *ranks;
     struct pc_arena *arena;
     struct look *looks; /* by the timeline's names; each is filled when first needed */
@@ -29,13 +29,13 @@ struct painter {
 
 static struct look look_of(struct painter *painter, const struct pc_work *work)
 {
-    const struct pc_ledger *ledger = painter->ledger;
+    const struct pc_call_breakdown *breakdown = painter->breakdown;
     const struct pc_shape_diagnosis *shape = painter->shape;
     struct look *look = &painter->looks[work->name];
 
     if (!look->name) {
-        const struct pc_kernel *kernel = pc_ledger_kernel(ledger, work->name);
-        const char *name = ledger->timeline->names.items[work->name].text;
+        const struct pc_kernel *kernel = pc_breakdown_kernel(breakdown, work->name);
+        const char *name = breakdown->timeline->names.items[work->name].text;
 
         *look = (struct look){pc_arena_copy(painter->arena, kernel ? kernel->short_name : name),
                               SIZE_MAX};
@@ -45,10 +45,10 @@ static struct look look_of(struct painter *painter, const struct pc_work *work)
     }
     if (shape->place_count == 0)
         return *look;
-    return (struct look){look->name, painter->ranks[ledger->site_places[work->site]]};
+    return (struct look){look->name, painter->ranks[breakdown->site_places[work->site]]};
 }
 
-static void paint(struct painter *painter, struct pc_picture_lane *lane, double *longest_ns,
+static void paint(struct painter *painter, struct pc_plot_lane *lane, double *longest_ns,
                   const struct pc_work *work, double start_ns, double ns)
 {
     struct pc_bar *bar = &lane->bars[lane->bar_count > 0 ? lane->bar_count - 1 : 0];
@@ -79,7 +79,7 @@ static bool comes_before(struct pc_queue a, struct pc_queue b)
 }
 
 /* Gives each queue its lane, in the order of their numbers. */
-static void assign_lanes(size_t lanes[PC_MOST_QUEUES], struct pc_picture *picture,
+static void assign_lanes(size_t lanes[PC_MOST_QUEUES], struct pc_timeline_plot *plot,
                          const struct pc_timeline *timeline)
 {
     for (size_t i = 0; i < timeline->queue_count; i++) {
@@ -87,59 +87,60 @@ static void assign_lanes(size_t lanes[PC_MOST_QUEUES], struct pc_picture *pictur
 
         for (size_t other = 0; other < timeline->queue_count; other++)
             position += comes_before(timeline->queues[other], timeline->queues[i]);
-        lanes[i] = position < picture->lane_count ? position : picture->lane_count - 1;
-        picture->lanes[lanes[i]].queue = timeline->queues[i];
-        picture->lanes[lanes[i]].queue_count++;
+        lanes[i] = position < plot->lane_count ? position : plot->lane_count - 1;
+        plot->lanes[lanes[i]].queue = timeline->queues[i];
+        plot->lanes[lanes[i]].queue_count++;
     }
 }
 
-static bool make_lanes(struct pc_picture *picture, struct painter *painter)
+static bool make_lanes(struct pc_timeline_plot *plot, struct painter *painter)
 {
-    const struct pc_timeline *timeline = painter->ledger->timeline;
+    const struct pc_timeline *timeline = painter->breakdown->timeline;
     size_t count = timeline->queue_count < MOST_LANES ? timeline->queue_count : MOST_LANES;
     double columns = fmin(MOST_COLUMNS, COLUMNS_IN_ALL / (double)(count + 1));
 
     /* Any two bars in a row reach over more than a column. */
-    painter->column_ns = picture->span_ns / columns;
+    painter->column_ns = plot->span_ns / columns;
     painter->most_bars = (size_t)fmin(2 * columns + 2, (double)timeline->work.count);
-    picture->lane_count = count;
-    picture->lanes = pc_arena_array(painter->arena, count, sizeof *picture->lanes);
-    for (size_t i = 0; picture->lanes && i <= count; i++) {
-        struct pc_picture_lane *lane = i < count ? &picture->lanes[i] : &picture->idle;
+    plot->lane_count = count;
+    plot->lanes = pc_arena_array(painter->arena, count, sizeof *plot->lanes);
+    for (size_t i = 0; plot->lanes && i <= count; i++) {
+        struct pc_plot_lane *lane = i < count ? &plot->lanes[i] : &plot->idle;
 
         lane->bars = pc_arena_array(painter->arena, painter->most_bars, sizeof *lane->bars);
     }
     return !painter->arena->failed;
 }
 
-const struct pc_picture *pc_picture_draw(const struct pc_shape_diagnosis *shape,
-                                         struct pc_ledger *ledger, const size_t *ranks,
-                                         struct pc_arena *arena)
+const struct pc_timeline_plot *pc_timeline_plot_draw(const struct pc_shape_diagnosis *shape,
+                                                     struct pc_call_breakdown *breakdown,
+                                                     const size_t *ranks, struct pc_arena *arena)
 {
-    const struct pc_timeline *timeline = ledger->timeline;
-    struct painter painter = {.shape = shape, .ledger = ledger, .ranks = ranks, .arena = arena};
-    struct pc_picture *picture = pc_arena_array(arena, 1, sizeof *picture);
+    const struct pc_timeline *timeline = breakdown->timeline;
+    struct painter painter = {
+        .shape = shape, .breakdown = breakdown, .ranks = ranks, .arena = arena};
+    struct pc_timeline_plot *plot = pc_arena_array(arena, 1, sizeof *plot);
     size_t lanes[PC_MOST_QUEUES] = {0};
 
-    painter.looks = pc_arena_array(&ledger->arena, timeline->names.count, sizeof *painter.looks);
-    if (!picture || !painter.looks)
+    painter.looks = pc_arena_array(&breakdown->arena, timeline->names.count, sizeof *painter.looks);
+    if (!plot || !painter.looks)
         return NULL;
-    picture->span_ns = ledger->lead_ns + ledger->call->span_ns;
-    if (!make_lanes(picture, &painter))
+    plot->span_ns = breakdown->lead_ns + breakdown->call->span_ns;
+    if (!make_lanes(plot, &painter))
         return NULL;
-    assign_lanes(lanes, picture, timeline);
+    assign_lanes(lanes, plot, timeline);
     for (struct pc_walk walk = {.timeline = timeline}; pc_walk_next(&walk);) {
         const struct pc_work *work = walk.work;
         size_t lane = lanes[work->queue];
         double start_ns =
-            ledger->lead_ns + (double)(work->start_ns - timeline->work.items[0].start_ns);
-        double gap_ns = walk.last ? (double)walk.gap_ns : ledger->lead_ns;
+            breakdown->lead_ns + (double)(work->start_ns - timeline->work.items[0].start_ns);
+        double gap_ns = walk.last ? (double)walk.gap_ns : breakdown->lead_ns;
 
         if (gap_ns > 0)
-            paint(&painter, &picture->idle, &painter.longest_ns[MOST_LANES], work,
-                  start_ns - gap_ns, gap_ns);
-        paint(&painter, &picture->lanes[lane], &painter.longest_ns[lane], work, start_ns,
+            paint(&painter, &plot->idle, &painter.longest_ns[MOST_LANES], work, start_ns - gap_ns,
+                  gap_ns);
+        paint(&painter, &plot->lanes[lane], &painter.longest_ns[lane], work, start_ns,
               (double)work->duration_ns);
     }
-    return picture;
+    return plot;
 }

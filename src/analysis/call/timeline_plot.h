@@ -1,12 +1,12 @@
 /* A timeline reduced to what a page can show, whatever the number of launches. */
-#ifndef PC_ANALYSIS_CALL_PICTURE_H
-#define PC_ANALYSIS_CALL_PICTURE_H
+#ifndef PC_ANALYSIS_CALL_TIMELINE_PLOT_H
+#define PC_ANALYSIS_CALL_TIMELINE_PLOT_H
 
-#include "analysis/call/ledger.h"
+#include "analysis/call/breakdown.h"
 
 /* One piece of work or one gap, or several neighbours that are too narrow to tell apart. */
 struct pc_bar {
-    double start_ns, end_ns; /* from the picture's start */
+    double start_ns, end_ns; /* from the plot's start */
     double filled_ns;
     long long count;
     /* Of the longest piece. For a gap, of the work that ended it. */
@@ -15,23 +15,23 @@ struct pc_bar {
     bool is_kernel;
 };
 
-struct pc_picture_lane {
+struct pc_plot_lane {
     struct pc_queue queue;
     size_t queue_count; /* the last lane takes in the queues that have none of their own */
     struct pc_bar *bars;
     size_t bar_count;
 };
 
-struct pc_picture {
+struct pc_timeline_plot {
     double span_ns; /* with the time before the first work, where that is known */
-    struct pc_picture_lane *lanes;
+    struct pc_plot_lane *lanes;
     size_t lane_count;
-    struct pc_picture_lane idle;
+    struct pc_plot_lane idle;
 };
 
-/* `ranks` is by the ledger's places. Returns NULL, and marks the arena, for lack of memory. */
-const struct pc_picture *pc_picture_draw(const struct pc_shape_diagnosis *shape,
-                                         struct pc_ledger *ledger, const size_t *ranks,
-                                         struct pc_arena *arena);
+/* `ranks` is by the breakdown's places. Returns NULL, and marks the arena, for lack of memory. */
+const struct pc_timeline_plot *pc_timeline_plot_draw(const struct pc_shape_diagnosis *shape,
+                                                     struct pc_call_breakdown *breakdown,
+                                                     const size_t *ranks, struct pc_arena *arena);
 
 #endif

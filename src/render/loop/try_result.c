@@ -1,4 +1,4 @@
-#include "render/loop/story.h"
+#include "render/loop/try_result.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,44 +27,45 @@ static const char *short_name(struct pc_arena *arena, const char *name)
 }
 
 /* "faster", "slower", "same", or with nothing to compare "first". */
-static const char *answer_of(const struct pc_story *story)
+static const char *answer_of(const struct pc_try_result *tried)
 {
-    if (!story->times)
+    if (!tried->times)
         return "first";
 
-    const struct pc_time_change *change = &story->change;
-    if (story->is_same_source || change->certainty == PC_WITHIN_NOISE || change->ratio == 1)
+    const struct pc_time_change *change = &tried->change;
+    if (tried->is_same_source || change->certainty == PC_WITHIN_NOISE || change->ratio == 1)
         return "same";
     return change->ratio < 1 ? "faster" : "slower";
 }
 
-static void print_answer(struct pc_term *term, const struct pc_story *story, struct pc_arena *arena)
+static void print_answer(struct pc_term *term, const struct pc_try_result *tried,
+                         struct pc_arena *arena)
 {
-    const struct pc_scorecard *card = story->card;
+    const struct pc_scorecard *card = tried->card;
 
     pc_print(term, "\n");
     pc_print_styled(term, PC_BOLD, "%s", pc_duration_text(card->score_ns).text);
     pc_print(term, " (%s): ", pc_score_basis(arena, card->ranking, card->shape_count));
-    if (!story->times) {
+    if (!tried->times) {
         pc_print(term, "%s\n",
-                 story->has_rival ? "it could not be compared with the best so far"
-                                  : "the first result for these shapes, and so the one to beat");
+                 tried->has_baseline ? "it could not be compared with the best so far"
+                                     : "the first result for these shapes, and so the one to beat");
         return;
     }
 
-    const struct pc_diff_source *rival = &story->times->sources[PC_BEFORE];
-    const struct pc_time_change *change = &story->change;
-    if (story->is_same_source) {
-        pc_print(term, "no change; it is the same source as @%lld\n", rival->run_id);
+    const struct pc_diff_source *baseline = &tried->times->sources[PC_BEFORE];
+    const struct pc_time_change *change = &tried->change;
+    if (tried->is_same_source) {
+        pc_print(term, "no change; it is the same source as @%lld\n", baseline->run_id);
         return;
     }
-    if (strcmp(answer_of(story), "same") == 0)
+    if (strcmp(answer_of(tried), "same") == 0)
         pc_print(term, "within noise (%s) of", pc_change_text(change->ratio).text);
     else
         pc_print_styled(term, pc_speedup_style(change->ratio), "%s than",
                         pc_speedup_text(change->ratio).text);
-    pc_print(term, " the best so far\n  @%lld, ", rival->run_id);
-    pc_print_inline(term, short_name(arena, rival->origin.file_name));
+    pc_print(term, " the best so far\n  @%lld, ", baseline->run_id);
+    pc_print_inline(term, short_name(arena, baseline->origin.file_name));
     pc_print(term, ", took %s\n", pc_duration_text(change->ns[PC_BEFORE]).text);
 }
 
@@ -129,48 +130,49 @@ static void print_causes(struct pc_term *term, const struct pc_shape_change *sha
     }
 }
 
-static int print_verdict(struct pc_term *term, const struct pc_story *story, struct pc_arena *arena,
-                         struct pc_error *err)
+static int print_verdict(struct pc_term *term, const struct pc_try_result *tried,
+                         struct pc_arena *arena, struct pc_error *err)
 {
-    const struct pc_shape_diagnosis *shape = story->diagnosis->first;
-    struct pc_verdict verdict = pc_verdict_start(story->diagnosis, true);
+    const struct pc_shape_diagnosis *shape = tried->diagnosis->first;
+    struct pc_verdict verdict = pc_verdict_start(tried->diagnosis, true);
 
     pc_print(term, "\n");
     pc_print_styled(term, PC_BOLD, "Next: shape %d", shape->benchmark.index);
     pc_print(term, " (");
     pc_print_inline(term, short_name(arena, shape->benchmark.spec));
     pc_print(term, ")%s\n",
-             story->card->shape_count > 1 &&
-                     shape->benchmark.index == story->card->most_to_gain->benchmark.index
+             tried->card->shape_count > 1 &&
+                     shape->benchmark.index == tried->card->most_to_gain->benchmark.index
                  ? " has most to gain"
                  : "");
     return pc_verdict_print_shape(term, &verdict, shape, err);
 }
 
-static int print_body(struct pc_term *term, const struct pc_story *story, struct pc_arena *arena,
-                      struct pc_error *err)
+static int print_body(struct pc_term *term, const struct pc_try_result *tried,
+                      struct pc_arena *arena, struct pc_error *err)
 {
-    pc_print_inline(term, short_name(arena, story->file_name));
-    pc_print(term, ": test %s, benchmark %s, profile %s\n", state_names[story->test.state],
-             state_names[story->benchmark.state], state_names[story->profile.state]);
-    if (!story->card)
+    pc_print_inline(term, short_name(arena, tried->file_name));
+    pc_print(term, ": test %s, benchmark %s, profile %s\n", state_names[tried->test.state],
+             state_names[tried->benchmark.state], state_names[tried->profile.state]);
+    if (!tried->card)
         return 0;
-    print_answer(term, story, arena);
-    if (story->times && !story->is_same_source)
-        print_moved_shapes(term, story->times, arena);
-    if (story->causes && story->causes->shape_count > 0)
-        print_causes(term, &story->causes->shapes[0]);
-    if (strcmp(answer_of(story), "slower") == 0)
+    print_answer(term, tried, arena);
+    if (tried->times && !tried->is_same_source)
+        print_moved_shapes(term, tried->times, arena);
+    if (tried->causes && tried->causes->shape_count > 0)
+        print_causes(term, &tried->causes->shapes[0]);
+    if (strcmp(answer_of(tried), "slower") == 0)
         pc_print(term, "  To go back: popcorn history show %lld --code\n",
-                 story->times->sources[PC_BEFORE].run_id);
-    if (story->no_profile) {
+                 tried->times->sources[PC_BEFORE].run_id);
+    if (tried->no_profile) {
         pc_print(term, "\n");
-        pc_print_labelled(term, 0, PC_PLAIN, "No profile: ", story->no_profile);
+        pc_print_labelled(term, 0, PC_PLAIN, "No profile: ", tried->no_profile);
     }
-    return story->diagnosis && story->diagnosis->first ? print_verdict(term, story, arena, err) : 0;
+    return tried->diagnosis && tried->diagnosis->first ? print_verdict(term, tried, arena, err) : 0;
 }
 
-int pc_story_print(struct pc_term *term, const struct pc_story *story, struct pc_error *err)
+int pc_try_result_print(struct pc_term *term, const struct pc_try_result *tried,
+                        struct pc_error *err)
 {
     struct pc_arena arena = {0};
     struct pc_term draft = *term;
@@ -181,7 +183,7 @@ int pc_story_print(struct pc_term *term, const struct pc_story *story, struct pc
     if (!draft.stream)
         return pc_fail_memory(err);
 
-    int result = print_body(&draft, story, &arena, err);
+    int result = print_body(&draft, tried, &arena, err);
     if (fclose(draft.stream) != 0 || arena.failed)
         result = pc_fail_memory(err);
     /* What matters most comes first, so whole lines go from the end. */
@@ -189,14 +191,14 @@ int pc_story_print(struct pc_term *term, const struct pc_story *story, struct pc
         size--;
     if (result == 0)
         fwrite(text, 1, size, term->stream);
-    if (result == 0 && story->diagnosis && story->profile.run_id)
-        pc_print(term, "Go deeper: popcorn report @%lld\n", story->profile.run_id);
+    if (result == 0 && tried->diagnosis && tried->profile.run_id)
+        pc_print(term, "Go deeper: popcorn report @%lld\n", tried->profile.run_id);
     free(text);
     pc_arena_release(&arena);
     return result;
 }
 
-static void write_step(struct pc_jsonw *w, const char *key, const struct pc_story_step *step)
+static void write_step(struct pc_jsonw *w, const char *key, const struct pc_try_step *step)
 {
     pc_jsonw_object(w, key);
     pc_jsonw_text(w, "status",
@@ -205,20 +207,20 @@ static void write_step(struct pc_jsonw *w, const char *key, const struct pc_stor
     pc_jsonw_object_end(w);
 }
 
-void pc_story_json(struct pc_jsonw *w, const struct pc_story *story)
+void pc_try_result_json(struct pc_jsonw *w, const struct pc_try_result *tried)
 {
-    write_step(w, "test", &story->test);
-    write_step(w, "benchmark", &story->benchmark);
-    write_step(w, "profile", &story->profile);
-    pc_jsonw_text(w, "answer", story->card ? answer_of(story) : NULL);
-    if (story->card)
-        pc_scorecard_json(w, story->card);
-    if (story->times) {
+    write_step(w, "test", &tried->test);
+    write_step(w, "benchmark", &tried->benchmark);
+    write_step(w, "profile", &tried->profile);
+    pc_jsonw_text(w, "answer", tried->card ? answer_of(tried) : NULL);
+    if (tried->card)
+        pc_scorecard_json(w, tried->card);
+    if (tried->times) {
         pc_jsonw_object(w, "diff");
-        pc_diff_json(w, story->times);
+        pc_diff_json(w, tried->times);
         pc_jsonw_object_end(w);
     }
-    pc_jsonw_text(w, "run_dir", story->run_dir);
-    if (story->diagnosis)
-        pc_report_document(w, "report", story->diagnosis);
+    pc_jsonw_text(w, "run_dir", tried->run_dir);
+    if (tried->diagnosis)
+        pc_report_document(w, "report", tried->diagnosis);
 }

@@ -1,13 +1,13 @@
 /* Adds a trace's work up by kernel and by the place in the host's program that asked for it. */
-#ifndef PC_ANALYSIS_CALL_LEDGER_H
-#define PC_ANALYSIS_CALL_LEDGER_H
+#ifndef PC_ANALYSIS_CALL_BREAKDOWN_H
+#define PC_ANALYSIS_CALL_BREAKDOWN_H
 
 #include "analysis/call/account.h"
 #include "analysis/call/library.h"
 #include "analysis/diagnosis.h"
 
 /* One kernel, or one kind of copy, from one place. */
-struct pc_ledger_entry {
+struct pc_breakdown_entry {
     uint32_t name, place;
     const struct pc_site *site; /* the first */
     long long count;
@@ -15,21 +15,21 @@ struct pc_ledger_entry {
 };
 
 /* A line of Python, or in a trace without lines, an operator. */
-struct pc_ledger_place {
+struct pc_breakdown_place {
     const struct pc_site *site;
     double work_ns, idle_ns;
     long long count;
-    const struct pc_ledger_entry *heaviest; /* NULL if it only waited */
+    const struct pc_breakdown_entry *heaviest; /* NULL if it only waited */
 };
 
-struct pc_ledger {
+struct pc_call_breakdown {
     const struct pc_capture *capture; /* the one with the times */
     const struct pc_timeline *timeline;
     const struct pc_call *call;
-    struct pc_library *libraries;    /* by the position of a kernel in that capture */
-    struct pc_ledger_entry *entries; /* the longest first; none without sites */
+    struct pc_library *libraries;       /* by the position of a kernel in that capture */
+    struct pc_breakdown_entry *entries; /* the longest first; none without sites */
     size_t entry_count;
-    struct pc_ledger_place *places; /* the first stands for all work of unknown origin */
+    struct pc_breakdown_place *places; /* the first stands for all work of unknown origin */
     size_t place_count;
     uint32_t *site_places; /* by site */
     double lead_ns;        /* from the start of the call to its first work, where that is known */
@@ -37,15 +37,16 @@ struct pc_ledger {
     struct pc_arena arena;
 };
 
-/* Borrows from both. Release the ledger whether or not this succeeds. */
-int pc_ledger_build(struct pc_ledger *ledger, const struct pc_capture *capture,
-                    const struct pc_call *call, struct pc_error *err);
-void pc_ledger_release(struct pc_ledger *ledger);
+/* Borrows from both. Release the breakdown whether or not this succeeds. */
+int pc_breakdown_build(struct pc_call_breakdown *breakdown, const struct pc_capture *capture,
+                       const struct pc_call *call, struct pc_error *err);
+void pc_breakdown_release(struct pc_call_breakdown *breakdown);
 
 /* The kernel that a timeline's name stands for, or NULL for a copy. */
-const struct pc_kernel *pc_ledger_kernel(const struct pc_ledger *ledger, uint32_t name);
+const struct pc_kernel *pc_breakdown_kernel(const struct pc_call_breakdown *breakdown,
+                                            uint32_t name);
 /* The idle time before the walk's work, as it would be with no tracer. */
-double pc_ledger_gap(const struct pc_ledger *ledger, const struct pc_walk *walk);
+double pc_breakdown_gap(const struct pc_call_breakdown *breakdown, const struct pc_walk *walk);
 /* Copies a site's file, line and text into the arena. */
 struct pc_source_line pc_line_of_site(const struct pc_site *site, double share,
                                       struct pc_arena *arena);

@@ -1,5 +1,5 @@
-#ifndef PC_RENDER_LOOP_STORY_H
-#define PC_RENDER_LOOP_STORY_H
+#ifndef PC_RENDER_LOOP_TRY_RESULT_H
+#define PC_RENDER_LOOP_TRY_RESULT_H
 
 /* The one screen of `popcorn try`: faster or not, why, and what to do next. */
 
@@ -11,17 +11,17 @@
 
 enum pc_step_state { PC_STEP_NOT_RUN, PC_STEP_PASSED, PC_STEP_REUSED, PC_STEP_FAILED };
 
-struct pc_story_step {
+struct pc_try_step {
     enum pc_step_state state;
     long long run_id; /* or 0 */
 };
 
 /* Everything is borrowed, and what did not come about is NULL. */
-struct pc_story {
+struct pc_try_result {
     const char *file_name;
-    struct pc_story_step test, benchmark, profile;
+    struct pc_try_step test, benchmark, profile;
     const struct pc_scorecard *card;
-    bool has_rival;
+    bool has_baseline;
     const struct pc_diff *times;  /* from the best so far to this */
     struct pc_time_change change; /* of the score, then */
     bool is_same_source;          /* as that of the best so far */
@@ -32,9 +32,10 @@ struct pc_story {
 };
 
 /* At most 3 KB. */
-int pc_story_print(struct pc_term *term, const struct pc_story *story, struct pc_error *err);
+int pc_try_result_print(struct pc_term *term, const struct pc_try_result *tried,
+                        struct pc_error *err);
 
 /* Adds members to the object that is open. */
-void pc_story_json(struct pc_jsonw *w, const struct pc_story *story);
+void pc_try_result_json(struct pc_jsonw *w, const struct pc_try_result *tried);
 
 #endif

@@ -1,4 +1,4 @@
-#include "load/bundle.h"
+#include "load/capture_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -398,7 +398,7 @@ static int read_lone_file(struct job *job, int fd, const char *path, struct pc_m
     return fall_back(job, members, path);
 }
 
-int pc_bundle_read_fd(struct pc_capture **out, int fd, unsigned flags, struct pc_error *err)
+int pc_capture_files_read_fd(struct pc_capture **out, int fd, unsigned flags, struct pc_error *err)
 {
     struct job job = {out, flags, PC_READ_FAILED, err};
     struct pc_members members = {0};
@@ -408,8 +408,8 @@ int pc_bundle_read_fd(struct pc_capture **out, int fd, unsigned flags, struct pc
     return result;
 }
 
-int pc_bundle_read_path(struct pc_capture **out, const char *path, unsigned flags,
-                        struct pc_error *err)
+int pc_capture_files_read_path(struct pc_capture **out, const char *path, unsigned flags,
+                               struct pc_error *err)
 {
     struct job job = {out, flags, PC_READ_FAILED, err};
     struct pc_members members = {0};

@@ -1,4 +1,4 @@
-#include "runner/evaluator/turn.h"
+#include "runner/evaluator/gpu_lock.h"
 
 #include <math.h>
 
@@ -18,10 +18,10 @@ static double start_limit_s(const struct pc_local_job *job)
 static double wait_paused(void *context)
 {
     struct pause *pause = context;
-    const struct pc_gpu_turn *turn = pause->job->request->turn;
+    const struct pc_gpu_lock *gpu_lock = pause->job->request->gpu_lock;
 
     if (!pause->is_over)
-        turn->wait(turn->context, true);
+        gpu_lock->wait(gpu_lock->context, true);
     pause->is_over = true;
     return pause->job->task->benchmark_limit_s;
 }
@@ -59,10 +59,10 @@ static int run_with_pause(struct pc_evaluator *evaluator, struct pc_evaluator_pa
     return pause.is_over && (trial->execution.passed || trial->step.timed_out);
 }
 
-int pc_evaluator_run_in_turn(struct pc_evaluator *evaluator, const struct pc_evaluator_pass *pass,
-                             struct pc_trial *trial, struct pc_error *err)
+int pc_evaluator_run_with_lock(struct pc_evaluator *evaluator, const struct pc_evaluator_pass *pass,
+                               struct pc_trial *trial, struct pc_error *err)
 {
-    const struct pc_gpu_turn *turn = evaluator->job->request->turn;
+    const struct pc_gpu_lock *gpu_lock = evaluator->job->request->gpu_lock;
     int stands = evaluator->job->task->main ? run_with_pause(evaluator, *pass, trial, err) : 0;
 
     if (stands != 0)
@@ -71,6 +71,6 @@ int pc_evaluator_run_in_turn(struct pc_evaluator *evaluator, const struct pc_eva
     *trial = (struct pc_trial){0};
     if (pc_observer_check(evaluator->host.workspace.channel.observer, err) < 0)
         return -1;
-    turn->wait(turn->context, false);
+    gpu_lock->wait(gpu_lock->context, false);
     return pc_evaluator_run(evaluator, pass, trial, err);
 }

@@ -143,7 +143,7 @@ static void merge_passes(struct merger *merger)
 }
 
 /* Statistics repeat what a trace says. */
-static void settle_summaries(struct merger *merger)
+static void merge_summaries(struct merger *merger)
 {
     struct pc_builder *builder = merger->builder;
     const struct pc_amd_reading *amd = builder->amd;
@@ -225,7 +225,7 @@ static void keep_the_rest(struct merger *merger)
     capture->launch_count = kept;
 }
 
-int pc_amd_settle(struct pc_builder *builder, struct pc_error *err)
+int pc_amd_merge_passes(struct pc_builder *builder, struct pc_error *err)
 {
     const struct pc_amd_reading *amd = builder->amd;
     struct pc_capture *capture = builder->capture;
@@ -244,7 +244,7 @@ int pc_amd_settle(struct pc_builder *builder, struct pc_error *err)
         for (uint32_t i = 0; i < amd->identities.count; i++)
             merger.rows[amd->held[i].position].held = i;
         check_last_dispatches(builder);
-        settle_summaries(&merger);
+        merge_summaries(&merger);
         merge_passes(&merger);
         keep_the_rest(&merger);
     }
