@@ -79,7 +79,7 @@ int pc_print_references(struct pc_cli *cli, struct pc_error *err)
 
     pc_print(&cli->out, "@last\n@prev\n@best\n");
 
-    int result = pc_history_open(&history, PC_HISTORY_READ, err) < 0
+    int result = pc_history_open(&history, PC_HISTORY_PATIENT, err) < 0
                      ? -1
                      : pc_history_list(&runs, history, &view, MOST_RUNS, err);
     for (size_t i = 0; result == 0 && i < runs.count; i++)

@@ -3,7 +3,6 @@
 #define PC_CLI_SHOW_H
 
 #include "cli/output.h"
-#include "flow/backend.h"
 #include "flow/record.h"
 
 /* Prints the outcome and saves `output`, which may be NULL. Fails with the outcome's own failure.

@@ -25,7 +25,7 @@ struct account {
     bool has_title;
 };
 
-struct session {
+struct display {
     struct pc_cli *cli;
     const struct pc_profile_view *view;
     struct pc_profile profile;
@@ -40,29 +40,29 @@ static bool has_one_shape(const struct pc_origin *origin)
            origin->backend == PC_BACKEND_PROGRAM;
 }
 
-static void print_title(struct account *account, const struct session *session)
+static void print_title(struct account *account, const struct display *display)
 {
-    const struct pc_origin *origin = &session->profile.request.origin;
+    const struct pc_origin *origin = &display->profile.request.origin;
     bool is_amd = origin->gpu && pc_gpu_is_amd(origin->gpu);
 
     if (account->has_title)
         return;
     account->has_title = true;
-    account->verdict = pc_verdict_start(&session->profile.diagnosis, has_one_shape(origin));
-    if (session->view->title)
-        pc_print(account->term, "%s\n", session->view->title);
+    account->verdict = pc_verdict_start(&display->profile.diagnosis, has_one_shape(origin));
+    if (display->view->title)
+        pc_print(account->term, "%s\n", display->view->title);
     else
         pc_print(account->term, "%s profile: %s on %s\n", is_amd ? "rocPROF" : "Nsight Compute",
                  origin->leaderboard ? origin->leaderboard : "a task",
                  origin->gpu ? origin->gpu : "this machine");
 }
 
-static int print_shape(struct account *account, const struct session *session,
+static int print_shape(struct account *account, const struct display *display,
                        const struct pc_profiled_shape *shape, struct pc_error *err)
 {
     if (!shape->stored->archive && !shape->stored->download_url)
         return 0;
-    print_title(account, session);
+    print_title(account, display);
     pc_render_shape_files(account->term, shape->stored);
     if (shape->diagnosis &&
         pc_verdict_print_shape(account->term, &account->verdict, shape->diagnosis, err) < 0)
@@ -72,37 +72,37 @@ static int print_shape(struct account *account, const struct session *session,
     return 0;
 }
 
-static void print_ending(struct account *account, const struct session *session)
+static void print_ending(struct account *account, const struct display *display)
 {
-    const char *directory = session->profile.directory;
+    const char *directory = display->profile.directory;
 
-    print_title(account, session);
+    print_title(account, display);
     pc_verdict_print_ending(account->term, &account->verdict, pc_path_from_here(directory),
-                            &session->cli->arena);
+                            &display->cli->arena);
     pc_print(account->term, "Manifest: %s/" PC_RESULT_FOLDER "/" PC_MANIFEST "\n", directory);
 }
 
 static void show_landed_shape(void *context, const struct pc_profile *profile,
                               const struct pc_profiled_shape *shape)
 {
-    struct session *session = context;
+    struct display *display = context;
 
     (void)profile;
-    if (!session->live.term)
+    if (!display->live.term)
         return;
-    pc_progress_hold(&session->progress);
-    print_shape(&session->live, session, shape, &session->print_fault);
-    fflush(session->live.term->stream);
-    pc_progress_resume(&session->progress);
+    pc_progress_hold(&display->progress);
+    print_shape(&display->live, display, shape, &display->print_fault);
+    fflush(display->live.term->stream);
+    pc_progress_resume(&display->progress);
 }
 
-static void write_json(struct pc_jsonw *w, const struct session *session)
+static void write_json(struct pc_jsonw *w, const struct display *display)
 {
-    const struct pc_profile *profile = &session->profile;
+    const struct pc_profile *profile = &display->profile;
 
     pc_jsonw_text(w, "run_dir", profile->directory);
     pc_jsonw_text(w, "manifest",
-                  pc_arena_printf(&session->cli->arena, "%s/" PC_MANIFEST, profile->directory));
+                  pc_arena_printf(&display->cli->arena, "%s/" PC_MANIFEST, profile->directory));
     pc_jsonw_text(w, "status", pc_run_status(profile->run));
     pc_jsonw_text(w, "leaderboard", profile->request.origin.leaderboard);
     pc_jsonw_text(w, "gpu", pc_run_gpu(profile->run));
@@ -112,58 +112,58 @@ static void write_json(struct pc_jsonw *w, const struct session *session)
 
 static int render(const struct pc_page *page, void *subject, struct pc_error *err)
 {
-    const struct session *session = subject;
+    const struct display *display = subject;
     struct account account = {.term = page->term};
 
     if (page->json)
-        write_json(page->json, session);
-    if (session->view->render_job)
-        return session->view->render_job(page, session->view->job, err);
+        write_json(page->json, display);
+    if (display->view->render_job)
+        return display->view->render_job(page, display->view->job, err);
     /* stdout has had the text already, shape by shape. */
     if (page->json || !page->is_file)
         return 0;
-    for (size_t i = 0; i < session->profile.shape_count; i++)
-        if (print_shape(&account, session, &session->profile.shapes[i], err) < 0)
+    for (size_t i = 0; i < display->profile.shape_count; i++)
+        if (print_shape(&account, display, &display->profile.shapes[i], err) < 0)
             return -1;
-    print_ending(&account, session);
+    print_ending(&account, display);
     return 0;
 }
 
-static void suggest_viewer(struct session *session)
+static void suggest_viewer(struct display *display)
 {
-    for (size_t i = 0; i < pc_run_shape_count(session->profile.run); i++) {
-        const struct pc_run_shape *shape = pc_run_shape(session->profile.run, i);
+    for (size_t i = 0; i < pc_run_shape_count(display->profile.run); i++) {
+        const struct pc_run_shape *shape = pc_run_shape(display->profile.run, i);
 
         for (size_t file = 0; file < shape->file_count; file++) {
             if (pc_ends_with(shape->files[file], ".ncu-rep")) {
-                pc_print(&session->cli->diag, "Open in Nsight Compute: " OPEN_REPORT " %s\n",
-                         pc_shell_quoted(&session->cli->arena, shape->files[file]));
+                pc_print(&display->cli->diag, "Open in Nsight Compute: " OPEN_REPORT " %s\n",
+                         pc_shell_quoted(&display->cli->arena, shape->files[file]));
                 return;
             }
         }
     }
 }
 
-static void conclude_text(struct session *session)
+static void conclude_text(struct display *display)
 {
-    const struct pc_error *fault = &session->profile.analysis_fault;
+    const struct pc_error *fault = &display->profile.analysis_fault;
 
-    if (session->live.term) {
-        print_ending(&session->live, session);
-        fflush(session->live.term->stream);
+    if (display->live.term) {
+        print_ending(&display->live, display);
+        fflush(display->live.term->stream);
     }
     if (fault->status == PC_OK)
-        fault = &session->print_fault;
+        fault = &display->print_fault;
     if (fault->status != PC_OK)
-        pc_cli_note(session->cli, "%s; the captures are not affected", fault->message);
-    if (session->cli->diag.is_terminal)
-        suggest_viewer(session);
+        pc_cli_note(display->cli, "%s; the captures are not affected", fault->message);
+    if (display->cli->diag.is_terminal)
+        suggest_viewer(display);
 }
 
-static void print_faults(struct session *session)
+static void print_faults(struct display *display)
 {
-    const struct pc_profile *profile = &session->profile;
-    struct pc_cli *cli = session->cli;
+    const struct pc_profile *profile = &display->profile;
+    struct pc_cli *cli = display->cli;
     bool went_well = profile->failure.status == PC_OK;
 
     pc_render_shape_faults(&cli->diag, profile->run, went_well ? NULL : &profile->failure);
@@ -173,19 +173,19 @@ static void print_faults(struct session *session)
 }
 
 /* `status` and `err` are how the flow ended. */
-static int conclude(struct session *session, int status, struct pc_error *err)
+static int conclude(struct display *display, int status, struct pc_error *err)
 {
-    const struct pc_result result = {render, session, status < 0 ? err : NULL};
-    struct pc_cli *cli = session->cli;
-    bool has_shapes = session->profile.shape_count > 0;
-    bool has_result = has_shapes || cli->json || session->view->render_job;
+    const struct pc_result result = {render, display, status < 0 ? err : NULL};
+    struct pc_cli *cli = display->cli;
+    bool has_shapes = display->profile.shape_count > 0;
+    bool has_result = has_shapes || cli->json || display->view->render_job;
     struct pc_error fault;
 
     if (has_shapes)
-        conclude_text(session);
-    print_faults(session);
+        conclude_text(display);
+    print_faults(display);
     if (!has_result || (pc_output_print(cli, &result, &fault) == 0 &&
-                        pc_output_save(cli, session->view->output, &result, &fault) == 0))
+                        pc_output_save(cli, display->view->output, &result, &fault) == 0))
         return status;
     /* That fault outranks the run's own, which must still be told. */
     if (status < 0)
@@ -197,20 +197,20 @@ static int conclude(struct session *session, int status, struct pc_error *err)
 int pc_show_profile(struct pc_cli *cli, const struct pc_job *job,
                     const struct pc_profile_view *view, struct pc_error *err)
 {
-    struct session session = {.cli = cli, .view = view};
-    const struct pc_profile_listener listener = {show_landed_shape, &session};
+    struct display display = {.cli = cli, .view = view};
+    const struct pc_profile_listener listener = {show_landed_shape, &display};
 
     if (pc_output_probe(view->output, err) < 0)
         return -1;
     if (!cli->json)
-        session.live.term = view->render_job ? &cli->diag : &cli->out;
+        display.live.term = view->render_job ? &cli->diag : &cli->out;
     pc_interrupt_catch();
-    pc_progress_start(&session.progress, &cli->diag, !cli->no_tui);
+    pc_progress_start(&display.progress, &cli->diag, !cli->no_tui);
 
-    int result = pc_flow_profile(&session.profile, job, &listener, &session.progress.observer, err);
-    pc_progress_clear(&session.progress);
-    if (session.profile.directory)
-        result = conclude(&session, result, err);
-    pc_profile_release(&session.profile);
+    int result = pc_flow_profile(&display.profile, job, &listener, &display.progress.observer, err);
+    pc_progress_clear(&display.progress);
+    if (display.profile.directory)
+        result = conclude(&display, result, err);
+    pc_profile_release(&display.profile);
     return result;
 }

@@ -1,41 +1,27 @@
-/* The parts of `popcorn submit`: one function for each backend, and what they share. */
+/* The parts of `popcorn submit` and `popcorn wait`: one function for each backend. */
 #ifndef PC_CLI_SUBMIT_H
 #define PC_CLI_SUBMIT_H
 
-#include "cli/command.h"
-#include "cli/submit_local.h"
-#include "flow/backend.h"
-
-/* The options for waiting on a service, which `popcorn wait` takes too. */
-struct pc_wait_args {
-    struct pc_given_number timeout, idle_timeout;
-    const char *output, *artifacts_dir, *note;
-};
-
-extern const struct pc_option pc_wait_options[];
+#include "cli/service.h"
+#include "cli/session.h"
 
 struct pc_submit_args {
-    const char *leaderboard, *gpu, *mode;
-    bool profile, profile_brev;
-    struct pc_strings with;
-    struct pc_integers shapes;
-    struct pc_given_integer launch_count, warmup;
-    const char *kernel_name, *kernel_name_base;
-    bool wait_for_quota, detach, no_check, no_wrap;
-    struct pc_wait_args wait;
-    bool local;
-    struct pc_local_args own;
+    const char *mode, *output;
+    bool profile, profile_brev, detach, sanitize;
+    const char *flops, *bytes, *dtype;
+    struct pc_place_args place;
+    struct pc_capture_args capture;
 };
 
-struct pc_connection;
-struct pc_service;
+#define PC_SUBMIT_OUTPUT_OPTION                                                                    \
+    {                                                                                              \
+        .name = "output", .letter = 'o', .kind = PC_OPT_OUTPUT, .placeholder = "FILE",             \
+        .offset = offsetof(struct pc_submit_args, output), .help = "also write the result to FILE" \
+    }
 
-/* Applies --timeout, --idle-timeout and --wait-for-quota, and starts the clock. */
-void pc_apply_timeouts(struct pc_service *service, const struct pc_submit_args *args);
-
-/* The job that the options describe. */
-struct pc_job pc_submit_job(const struct pc_backend *backend, const struct pc_request *request,
-                            const struct pc_submit_args *args);
+/* Its first members. */
+struct pc_session pc_submit_session(const struct pc_submit_args *args,
+                                    const struct pc_request *request);
 
 /* The request is whole and checked. */
 int pc_submit_hosted(struct pc_cli *cli, struct pc_connection *connection,
@@ -48,5 +34,11 @@ int pc_await_submission(struct pc_cli *cli, struct pc_connection *connection,
 int pc_submit_brev(struct pc_cli *cli, struct pc_connection *connection,
                    const struct pc_submit_args *args, const struct pc_request *request,
                    const char *job_id, struct pc_error *err);
+/* The request has its mode. Its leaderboard and GPU are NULL unless the user gave them. */
+int pc_submit_local(struct pc_cli *cli, const struct pc_submit_args *args,
+                    const struct pc_request *request, struct pc_error *err);
+
+/* The first of --flops, --bytes and --dtype that was given, or NULL. */
+const char *pc_roofline_option_first(const struct pc_submit_args *args);
 
 #endif

@@ -1,67 +1,23 @@
 /* `popcorn submit` and `popcorn wait` on the hosted API and on Brev. */
 #include "cli/submit.h"
 
-#include <math.h>
-
 #include "base/os/interrupt.h"
 #include "base/text.h"
-#include "cli/service.h"
 #include "cli/show.h"
 #include "flow/backend_brev.h"
-#include "flow/backend_hosted.h"
 #include "render/listings/brev.h"
 
-enum { TIMEOUT_S = 3600, IDLE_TIMEOUT_S = 300 };
-
-const struct pc_option pc_wait_options[] = {
-    {.name = "output",
-     .letter = 'o',
-     .kind = PC_OPT_OUTPUT,
-     .placeholder = "FILE",
-     .offset = offsetof(struct pc_wait_args, output),
-     .help = "also write the result to FILE"},
-    {.name = "artifacts-dir",
-     .kind = PC_OPT_PATH,
-     .placeholder = "DIR",
-     .offset = offsetof(struct pc_wait_args, artifacts_dir),
-     .help = "put a profile's run directory under DIR"},
-    {.name = "note",
-     .kind = PC_OPT_TEXT,
-     .placeholder = "TEXT",
-     .offset = offsetof(struct pc_wait_args, note),
-     .help = "keep TEXT with this run in the history"},
-    {.name = "timeout",
-     .kind = PC_OPT_NUMBER,
-     .placeholder = "SECONDS",
-     .offset = offsetof(struct pc_wait_args, timeout),
-     .help = "give up after this long (default 3600); never cuts a result that is arriving"},
-    {.name = "idle-timeout",
-     .kind = PC_OPT_NUMBER,
-     .placeholder = "SECONDS",
-     .offset = offsetof(struct pc_wait_args, idle_timeout),
-     .help = "give up on a connection that is silent for this long (default 300)"},
-    {0},
-};
-
-void pc_apply_timeouts(struct pc_service *service, const struct pc_submit_args *args)
+struct pc_session pc_submit_session(const struct pc_submit_args *args,
+                                    const struct pc_request *request)
 {
-    const struct pc_wait_args *wait = &args->wait;
-
-    service->http.timeout_s = wait->timeout.given ? wait->timeout.value : TIMEOUT_S;
-    service->http.idle_timeout_s =
-        wait->idle_timeout.given ? wait->idle_timeout.value : IDLE_TIMEOUT_S;
-    if (args->wait_for_quota)
-        service->quota_patience_s = wait->timeout.given ? wait->timeout.value : INFINITY;
-    pc_http_restart_clock(&service->http);
+    return (struct pc_session){.request = *request,
+                               .artifacts_dir = args->capture.artifacts_dir,
+                               .note = args->place.wait.note};
 }
 
-struct pc_job pc_submit_job(const struct pc_backend *backend, const struct pc_request *request,
-                            const struct pc_submit_args *args)
+static struct pc_job job_of(struct pc_session *session)
 {
-    return (struct pc_job){.backend = backend,
-                           .request = *request,
-                           .artifacts_dir = args->wait.artifacts_dir,
-                           .note = args->wait.note};
+    return pc_session_job(session, session->request.mode, session->request.submission);
 }
 
 static void print_detached(struct pc_cli *cli, enum pc_backend_id backend, const char *job)
@@ -75,7 +31,7 @@ static int detach_hosted(struct pc_cli *cli, struct pc_hosted_backend *hosted,
                          const struct pc_request *request, struct pc_error *err)
 {
     pc_interrupt_catch();
-    if (pc_hosted_backend_submit(hosted, request, err) < 0)
+    if (pc_hosted_backend_detach(hosted, request, err) < 0)
         return -1;
     print_detached(cli, PC_BACKEND_HOSTED,
                    pc_arena_printf(&cli->arena, "%lld", hosted->submission_id));
@@ -95,36 +51,51 @@ static int evaluate_hosted(struct pc_cli *cli, struct pc_hosted_backend *hosted,
     return -1;
 }
 
+static int run_hosted(struct pc_cli *cli, struct pc_session *session, const void *context,
+                      struct pc_error *err)
+{
+    const struct pc_submit_args *args = context;
+    const struct pc_job job = job_of(session);
+
+    if (job.request.mode == PC_MODE_PROFILE)
+        return pc_show_profile(cli, &job, &(struct pc_profile_view){.output = args->output}, err);
+    if (args->detach)
+        return detach_hosted(cli, &session->hosted, &job.request, err);
+    return evaluate_hosted(cli, &session->hosted, &job, args->output, err);
+}
+
 int pc_submit_hosted(struct pc_cli *cli, struct pc_connection *connection,
                      const struct pc_submit_args *args, const struct pc_request *request,
                      struct pc_error *err)
 {
-    struct pc_hosted_backend hosted;
+    struct pc_session session = pc_submit_session(args, request);
 
-    pc_hosted_backend_init(&hosted, &connection->service);
-    pc_apply_timeouts(&connection->service, args);
+    return pc_with_hosted_session(cli, &session, &connection->service, &args->place,
+                                  &(struct pc_session_work){run_hosted, args}, err);
+}
 
-    const struct pc_job job = pc_submit_job(&hosted.backend, request, args);
-    if (request->mode == PC_MODE_PROFILE)
-        return pc_show_profile(cli, &job, &(struct pc_profile_view){.output = args->wait.output},
-                               err);
-    if (args->detach)
-        return detach_hosted(cli, &hosted, request, err);
-    return evaluate_hosted(cli, &hosted, &job, args->wait.output, err);
+struct resumption {
+    const struct pc_submit_args *args;
+    long long id;
+};
+
+static int resume_hosted(struct pc_cli *cli, struct pc_session *session, const void *context,
+                         struct pc_error *err)
+{
+    const struct resumption *resumption = context;
+
+    session->hosted.submission_id = resumption->id;
+    session->hosted.resumes = true;
+    return run_hosted(cli, session, resumption->args, err);
 }
 
 int pc_await_submission(struct pc_cli *cli, struct pc_connection *connection,
                         const struct pc_submit_args *args, long long id, struct pc_error *err)
 {
-    struct pc_hosted_backend hosted;
+    struct pc_session session = pc_submit_session(args, &(struct pc_request){0});
+    const struct pc_session_work work = {resume_hosted, &(struct resumption){args, id}};
 
-    pc_hosted_backend_init(&hosted, &connection->service);
-    hosted.submission_id = id;
-    hosted.resumes = true;
-    pc_apply_timeouts(&connection->service, args);
-
-    const struct pc_job job = pc_submit_job(&hosted.backend, &(struct pc_request){0}, args);
-    return evaluate_hosted(cli, &hosted, &job, args->wait.output, err);
+    return pc_with_hosted_session(cli, &session, &connection->service, &args->place, &work, err);
 }
 
 /* Scripts for the Rust client read the job's own JSON, so that is Brev's text too. */
@@ -141,9 +112,7 @@ static int render_brev_job(const struct pc_page *page, void *subject, struct pc_
 static int detach_brev(struct pc_cli *cli, struct pc_brev_backend *brev, const struct pc_job *job,
                        struct pc_error *err)
 {
-    const struct pc_request request = pc_job_request(job);
-
-    if (pc_brev_backend_submit(brev, &request, err) < 0)
+    if (pc_brev_backend_submit(brev, &job->request, err) < 0)
         return -1;
     print_detached(cli, PC_BACKEND_BREV, brev->job_id);
     if (cli->json)
@@ -172,20 +141,26 @@ int pc_submit_brev(struct pc_cli *cli, struct pc_connection *connection,
                    const struct pc_submit_args *args, const struct pc_request *request,
                    const char *job_id, struct pc_error *err)
 {
+    struct pc_session session = pc_submit_session(args, request);
     struct pc_brev_backend brev;
     int result = pc_brev_backend_open(&brev, connection->identity.id, err);
 
     if (result == 0) {
-        struct pc_job job = pc_submit_job(&brev.backend, request, args);
-
-        brev.note = job.note;
+        brev.note = session.note;
         pc_service_observe(&brev.service, &connection->progress.observer);
-        pc_apply_timeouts(&brev.service, args);
+        pc_apply_timeouts(&brev.service, &args->place.wait, args->place.wait_for_quota);
         if (job_id)
-            pc_brev_backend_resume(&brev, job_id, &job);
-        result = args->detach ? detach_brev(cli, &brev, &job, err)
-                              : profile_on_brev(cli, &brev, &job, args->wait.output, err);
+            pc_brev_backend_resume(&brev, job_id, &session.request);
+        session.note = brev.note;
+        result = pc_session_open(&session, &brev.backend, err);
     }
+    if (result == 0) {
+        const struct pc_job job = job_of(&session);
+
+        result = args->detach ? detach_brev(cli, &brev, &job, err)
+                              : profile_on_brev(cli, &brev, &job, args->output, err);
+    }
+    pc_session_close(&session);
     pc_brev_backend_close(&brev);
     return result;
 }

@@ -3,15 +3,9 @@
 #include "base/quote.h"
 #include "base/text.h"
 
-struct pc_request pc_job_request(const struct pc_job *job)
+const char *pc_backend_variables(const struct pc_backend *backend)
 {
-    struct pc_request request = job->request;
-
-    request.origin.backend = job->backend->id;
-    request.origin.service = job->backend->service;
-    request.origin.file_name = request.submission ? request.submission->name : NULL;
-    request.origin.sha256 = request.submission ? request.submission->sha256 : NULL;
-    return request;
+    return backend->machine && backend->machine->variables[0] ? backend->machine->variables : NULL;
 }
 
 const char *pc_wait_command(struct pc_arena *arena, enum pc_backend_id backend, const char *job)

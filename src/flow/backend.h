@@ -5,6 +5,7 @@
 #ifndef PC_FLOW_BACKEND_H
 #define PC_FLOW_BACKEND_H
 
+#include "job/conditions.h"
 #include "job/observer.h"
 #include "job/outcome.h"
 #include "store/run/run.h"
@@ -16,6 +17,14 @@ struct pc_backend {
                             is fetched */
     void *self;
 
+    /* What its latest job found, from before that job's first result. Either may be NULL. */
+    const struct pc_task *task;
+    const struct pc_machine *machine;
+    bool is_task_stale; /* it is a copy that the service did not confirm */
+
+    /* Finds those, and runs nothing. NULL for a backend that only profiles. */
+    int (*probe)(void *self, const struct pc_request *request, struct pc_observer *observer,
+                 struct pc_error *err);
     /*
      * Fills and judges a zeroed outcome. A kernel that does not pass is no failure here. NULL for a
      * backend that only profiles.
@@ -29,17 +38,8 @@ struct pc_backend {
     int (*finish)(void *self, const struct pc_run *run, struct pc_error *err);
 };
 
-/* What a flow is to do. The pointers are borrowed until its result is released. */
-struct pc_job {
-    const struct pc_backend *backend;
-    struct pc_request request; /* the flow fills in its origin's backend, service and file name */
-    const char *artifacts_dir; /* where to put a run directory; NULL for the working directory */
-    const char *note;          /* for the history, or NULL */
-    bool is_unrecorded;        /* an evaluation that is one of many, and stays out of the history */
-};
-
-/* The job's request, with its origin complete. */
-struct pc_request pc_job_request(const struct pc_job *job);
+/* Those of its machine, or NULL. */
+const char *pc_backend_variables(const struct pc_backend *backend);
 
 /* The command that picks up a job which a service goes on with. */
 const char *pc_wait_command(struct pc_arena *arena, enum pc_backend_id backend, const char *job);

@@ -23,7 +23,8 @@ int pc_brev_backend_submit(struct pc_brev_backend *brev, const struct pc_request
     return 0;
 }
 
-void pc_brev_backend_resume(struct pc_brev_backend *brev, const char *job_id, struct pc_job *job)
+void pc_brev_backend_resume(struct pc_brev_backend *brev, const char *job_id,
+                            struct pc_request *request)
 {
     struct pc_error fault;
     int found = pc_detached_load(&brev->earlier, brev->service.name, job_id, &fault);
@@ -36,9 +37,9 @@ void pc_brev_backend_resume(struct pc_brev_backend *brev, const char *job_id, st
                           fault.message);
     if (found <= 0)
         return;
-    job->request = brev->earlier.request;
-    if (!job->note)
-        job->note = brev->earlier.note;
+    *request = brev->earlier.request;
+    if (!brev->note)
+        brev->note = brev->earlier.note;
 }
 
 static int collect(struct pc_brev_backend *brev, struct pc_run *run, struct pc_error *err)

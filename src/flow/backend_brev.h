@@ -27,8 +27,9 @@ int pc_brev_backend_open(struct pc_brev_backend *brev, const char *user_id, stru
 /* Sends the request, and does not wait for it. */
 int pc_brev_backend_submit(struct pc_brev_backend *brev, const struct pc_request *request,
                            struct pc_error *err);
-/* Sets it to resume a job, and puts back into `job` what was asked, if that is known here. */
-void pc_brev_backend_resume(struct pc_brev_backend *brev, const char *job_id, struct pc_job *job);
+/* Sets it to resume a job, and puts back `request` and the note, if that is known here. */
+void pc_brev_backend_resume(struct pc_brev_backend *brev, const char *job_id,
+                            struct pc_request *request);
 void pc_brev_backend_close(struct pc_brev_backend *brev);
 
 #endif

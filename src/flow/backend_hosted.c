@@ -17,8 +17,43 @@ static int suggest_names(struct pc_service *service, const struct pc_request *re
     return -1;
 }
 
-int pc_hosted_backend_submit(struct pc_hosted_backend *hosted, const struct pc_request *request,
-                             struct pc_error *err)
+/*
+ * A board's task can change at any time, so no copy is fresh enough. It is asked for once, and
+ * briefly: a service that cannot say must not hold up the job.
+ */
+static void look_up_task(struct pc_hosted_backend *hosted, const char *leaderboard)
+{
+    struct pc_http *http = &hosted->service->http;
+    struct pc_task_lookup lookup = {.persistence = PC_TRY_ONCE};
+    double timeout_s = http->timeout_s, deadline = http->deadline;
+
+    if (hosted->has_looked_up)
+        return;
+    hosted->has_looked_up = true;
+    if (timeout_s <= 0 || timeout_s > TASK_LOOKUP_S)
+        http->timeout_s = TASK_LOOKUP_S;
+    pc_http_restart_clock(http);
+    if (pc_task_of_board(&hosted->task, &lookup, hosted->service, leaderboard,
+                         &hosted->task_fault) == 0)
+        hosted->backend.task = &hosted->task;
+    hosted->backend.is_task_stale = lookup.is_stale;
+    http->timeout_s = timeout_s;
+    http->deadline = deadline;
+}
+
+static int probe(void *self, const struct pc_request *request, struct pc_observer *observer,
+                 struct pc_error *err)
+{
+    struct pc_hosted_backend *hosted = self;
+    struct pc_observer *earlier = pc_service_observe(hosted->service, observer);
+
+    look_up_task(hosted, request->origin.leaderboard);
+    pc_service_observe(hosted->service, earlier);
+    return pc_observer_check(observer, err);
+}
+
+static int submit(struct pc_hosted_backend *hosted, const struct pc_request *request,
+                  bool is_detached, struct pc_error *err)
 {
     long long id;
 
@@ -26,7 +61,30 @@ int pc_hosted_backend_submit(struct pc_hosted_backend *hosted, const struct pc_r
     if (pc_background_submit(hosted->service, request, &id, err) < 0)
         return suggest_names(hosted->service, request, err);
     hosted->submission_id = id;
+    pc_pending_add(&hosted->pending, request, id, is_detached);
+    /* A lone job needs its task only for the history, so that is asked for while it runs. */
+    look_up_task(hosted, request->origin.leaderboard);
+    if (hosted->backend.task)
+        pc_pending_set_task(&hosted->pending, hosted->task.digest);
     return 0;
+}
+
+int pc_hosted_backend_detach(struct pc_hosted_backend *hosted, const struct pc_request *request,
+                             struct pc_error *err)
+{
+    return submit(hosted, request, true, err);
+}
+
+/* The task of a job that is only picked up is known if it has not changed since the job was sent.
+ */
+static void recover_task(struct pc_hosted_backend *hosted, struct pc_outcome *outcome)
+{
+    if (outcome->leaderboard)
+        look_up_task(hosted, outcome->leaderboard);
+    if (!hosted->backend.task || pc_equal(hosted->pending.task, hosted->task.digest))
+        return;
+    pc_outcome_number_shapes(outcome, &hosted->task, NULL);
+    hosted->backend.task = NULL;
 }
 
 static int await_outcome(struct pc_hosted_backend *hosted, const struct pc_request *request,
@@ -58,28 +116,19 @@ static int evaluate(void *self, const struct pc_request *request, struct pc_outc
     /* Each job of a series has the whole time limit. */
     pc_http_restart_clock(&hosted->service->http);
 
-    int result = hosted->resumes ? 0 : pc_hosted_backend_submit(hosted, request, err);
-
+    int result = 0;
+    if (hosted->resumes)
+        pc_pending_find(&hosted->pending, hosted->backend.service, hosted->submission_id);
+    else
+        result = submit(hosted, request, false, err);
     if (result == 0)
         result = await_outcome(hosted, request, outcome, err);
+    if (result == 0 && hosted->resumes)
+        recover_task(hosted, outcome);
+    if (result == 0)
+        pc_pending_remove(&hosted->pending);
+    pc_pending_release(&hosted->pending);
     pc_service_observe(hosted->service, earlier);
-    return result;
-}
-
-/* Asks once, and briefly: a service that cannot say must not hold up the profile. */
-static int look_up_task(struct pc_task *task, struct pc_service *service, const char *leaderboard,
-                        struct pc_error *err)
-{
-    double timeout_s = service->http.timeout_s;
-    struct pc_task_lookup lookup;
-
-    if (timeout_s <= 0 || timeout_s > TASK_LOOKUP_S)
-        service->http.timeout_s = TASK_LOOKUP_S;
-    pc_http_restart_clock(&service->http);
-
-    int result = pc_task_of_board(task, &lookup, service, leaderboard, PC_TRY_ONCE, err);
-    service->http.timeout_s = timeout_s;
-    pc_http_restart_clock(&service->http);
     return result;
 }
 
@@ -106,27 +155,24 @@ static int wrap_for_task(struct pc_wrap *wrap, const struct pc_request *request,
     return pc_hint(err, "shorten it by %zu bytes", wrap->copy.text.size - PC_SUBMISSION_LIMIT);
 }
 
-static int plan_wrap(struct pc_wrap *wrap, struct pc_service *service,
+static int plan_wrap(struct pc_wrap *wrap, struct pc_hosted_backend *hosted,
                      const struct pc_request *request, struct pc_error *err)
 {
     const struct pc_origin *origin = &request->origin;
-    struct pc_task task = {0};
-    struct pc_error fault;
-    int result = 0;
 
     /* rocPROF records the whole program, with no range. */
     if (pc_gpu_is_amd(origin->gpu) && origin->range.warmup > 0)
         return pc_fail(err, PC_EUSAGE, "--warmup does not apply to an AMD GPU");
-    if (pc_gpu_is_amd(origin->gpu))
+    look_up_task(hosted, origin->leaderboard);
+    pc_http_restart_clock(&hosted->service->http);
+    if (pc_observer_check(hosted->service->http.observer, err) < 0)
+        return -1;
+    if (hosted->backend.task && !pc_gpu_is_amd(origin->gpu))
+        return wrap_for_task(wrap, request, &hosted->task, err);
+    if (origin->range.warmup == 0)
         return 0;
-    if (look_up_task(&task, service, origin->leaderboard, &fault) == 0) {
-        result = wrap_for_task(wrap, request, &task, err);
-    } else if (origin->range.warmup > 0) {
-        *err = fault;
-        result = pc_context(err, "--warmup needs the leaderboard's task");
-    }
-    pc_task_release(&task);
-    return result < 0 ? -1 : pc_observer_check(service->http.observer, err);
+    *err = hosted->task_fault;
+    return pc_context(err, "--warmup needs the leaderboard's task");
 }
 
 static int profile(void *self, const struct pc_request *request, struct pc_run *run,
@@ -136,7 +182,7 @@ static int profile(void *self, const struct pc_request *request, struct pc_run *
     struct pc_observer *earlier = pc_service_observe(hosted->service, observer);
     struct pc_request sent = *request;
     struct pc_wrap wrap = {0};
-    int result = plan_wrap(&wrap, hosted->service, request, err);
+    int result = plan_wrap(&wrap, hosted, request, err);
 
     if (result == 0 && wrap.kind == PC_WRAP_APPENDED) {
         sent.submission = &wrap.copy;
@@ -156,9 +202,16 @@ void pc_hosted_backend_init(struct pc_hosted_backend *hosted, struct pc_service 
         .backend = {.id = PC_BACKEND_HOSTED,
                     .service = service->name,
                     .self = hosted,
+                    .probe = probe,
                     .evaluate = evaluate,
                     .profile = profile},
         .service = service,
         .submission_id = PC_NO_SUBMISSION,
     };
+}
+
+void pc_hosted_backend_release(struct pc_hosted_backend *hosted)
+{
+    pc_pending_release(&hosted->pending);
+    pc_task_release(&hosted->task);
 }

@@ -4,6 +4,7 @@
 
 #include "flow/backend.h"
 #include "hosted/service.h"
+#include "store/history/pending.h"
 
 enum { PC_NO_SUBMISSION = -1 };
 
@@ -12,12 +13,19 @@ struct pc_hosted_backend {
     struct pc_service *service;
     long long submission_id; /* of the last one that the service accepted, or PC_NO_SUBMISSION */
     bool resumes; /* evaluating waits for that one, whatever its mode, and sends nothing */
+
+    struct pc_task task;
+    bool has_looked_up;         /* the task, which is asked for once */
+    struct pc_error task_fault; /* why it is not known */
+    struct pc_pending pending;
 };
 
 /* The service is open and has the user's id. The struct must stay in place. */
 void pc_hosted_backend_init(struct pc_hosted_backend *hosted, struct pc_service *service);
 /* Sends a test, benchmark or leaderboard request, and does not wait for it. */
-int pc_hosted_backend_submit(struct pc_hosted_backend *hosted, const struct pc_request *request,
+int pc_hosted_backend_detach(struct pc_hosted_backend *hosted, const struct pc_request *request,
                              struct pc_error *err);
+/* Harmless on a zeroed one. */
+void pc_hosted_backend_release(struct pc_hosted_backend *hosted);
 
 #endif

@@ -1,21 +1,29 @@
 #include "flow/backend_local.h"
 
-static struct pc_local_job job_of(const struct pc_local_backend *local,
-                                  const struct pc_request *request)
+static struct pc_local_job job_of(struct pc_local_backend *local, const struct pc_request *request)
 {
     return (struct pc_local_job){.request = request,
-                                 .task = local->task,
+                                 .task = local->backend.task,
                                  .target = local->target,
-                                 .expected_gpu = local->expected_gpu};
+                                 .expected_gpu = local->expected_gpu,
+                                 .machine = &local->machine};
+}
+
+static int probe(void *self, const struct pc_request *request, struct pc_observer *observer,
+                 struct pc_error *err)
+{
+    const struct pc_local_job job = job_of(self, request);
+
+    return pc_local_probe(&job, observer, err);
 }
 
 static int evaluate_task(void *self, const struct pc_request *request, struct pc_outcome *outcome,
                          struct pc_observer *observer, struct pc_error *err)
 {
-    const struct pc_local_backend *local = self;
+    struct pc_local_backend *local = self;
     const struct pc_local_job job = job_of(local, request);
 
-    if (pc_local_check(request, local->task, err) < 0)
+    if (pc_local_check(request, local->backend.task, err) < 0)
         return -1;
     return pc_local_evaluate(outcome, &job, observer, err);
 }
@@ -23,10 +31,10 @@ static int evaluate_task(void *self, const struct pc_request *request, struct pc
 static int profile_task(void *self, const struct pc_request *request, struct pc_run *run,
                         struct pc_observer *observer, struct pc_error *err)
 {
-    const struct pc_local_backend *local = self;
+    struct pc_local_backend *local = self;
     const struct pc_local_job job = job_of(local, request);
 
-    if (pc_local_check(request, local->task, err) < 0)
+    if (pc_local_check(request, local->backend.task, err) < 0)
         return -1;
     return pc_local_profile(run, &job, observer, err);
 }
@@ -38,9 +46,11 @@ void pc_local_backend_init(struct pc_local_backend *local, const struct pc_task 
         .backend = {.id = PC_BACKEND_LOCAL,
                     .service = pc_target_service(target),
                     .self = local,
+                    .task = task,
+                    .machine = &local->machine,
+                    .probe = probe,
                     .evaluate = evaluate_task,
                     .profile = profile_task},
-        .task = task,
         .target = target,
     };
 }

@@ -8,8 +8,8 @@
 
 struct pc_local_backend {
     struct pc_backend backend;
-    const struct pc_task *task;
     const struct pc_target *target;
+    struct pc_machine machine;
     const char *expected_gpu; /* or NULL; if another one runs the job, the observer is told */
 };
 

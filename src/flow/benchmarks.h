@@ -5,18 +5,12 @@
 #include "analysis/assess.h"
 #include "store/history/history.h"
 
-/* Start with zeroes. One thread at a time. */
-struct pc_benchmarks {
-    struct pc_history *history;
-    struct pc_buf source;
-    bool is_unusable;
-};
-
 /*
- * Fills facts->benchmarked, until the next call, from the latest benchmark of the same source,
- * shape and GPU. A history that cannot be read has no benchmarks.
+ * Fills facts->benchmarked from the latest benchmark of the same source and shape, under the
+ * profile's conditions. Its text is kept in `source`. A history that is NULL, or cannot be read,
+ * has no benchmarks.
  */
-void pc_benchmarks_find(struct pc_benchmarks *benchmarks, struct pc_shape_facts *facts);
-void pc_benchmarks_release(struct pc_benchmarks *benchmarks);
+void pc_benchmark_find(struct pc_shape_facts *facts, struct pc_buf *source,
+                       struct pc_history *history, const struct pc_conditions *conditions);
 
 #endif

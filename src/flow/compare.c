@@ -4,8 +4,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "load/reference.h"
-#include "store/history/attempt.h"
 #include "store/history/limits.h"
 
 static int reserve_shapes(struct pc_diff_source *source, size_t count, struct pc_arena *arena,
@@ -51,6 +49,8 @@ static struct pc_measured recorded(const struct pc_past_run *run, const struct p
 
     if (isnan(shape->time_ns))
         measured.error = run->error ? run->error : "it was not timed";
+    if (run->conditions.kind == PC_KIND_RANKED)
+        measured.timing = PC_TIMED_BY_RANKED_RUN;
     if (run->run_dir)
         measured.timing = limits.traced ? PC_TIMED_BY_TRACE : PC_TIMED_BY_NCU;
     if (shape->benchmark.status == PC_SHAPE_WRONG_OUTPUT)
@@ -77,9 +77,9 @@ static int take_times(struct pc_diff *diff, struct pc_diff_source *source,
                        run->id);
     if (reserve_shapes(source, run->shape_count, &diff->arena, err) < 0)
         return -1;
-    source->origin.leaderboard = run->series.leaderboard;
-    source->origin.gpu = run->series.gpu;
-    source->origin.backend = run->series.backend;
+    source->origin.leaderboard = run->conditions.leaderboard;
+    source->origin.gpu = run->conditions.gpu;
+    source->origin.backend = run->conditions.backend;
     source->origin.file_name = run->file_name;
     source->capture_is_gone = run->run_dir != NULL;
     if (pc_equal(run->outcome, "partial") || pc_equal(run->outcome, "failed"))
@@ -94,27 +94,26 @@ static int take_times(struct pc_diff *diff, struct pc_diff_source *source,
     return 0;
 }
 
-static int open_side(struct pc_compared *compared, enum pc_side side, const char *path,
+static int open_side(struct pc_compared *compared, enum pc_side side,
+                     const struct pc_compare_side *given, struct pc_history *history,
                      struct pc_error *err)
 {
     struct pc_diff_source *source = &compared->diff.sources[side];
-    struct pc_past_run run;
+    const struct pc_past_run *run = given->run;
 
-    source->path = path;
-    if (!pc_is_reference(path))
-        return open_captures(compared, side, path, err);
-    if ((!compared->history && pc_history_open(&compared->history, PC_HISTORY_READ, err) < 0) ||
-        pc_reference_find(&run, compared->history, path, err) < 0)
-        return -1;
-    source->run_id = run.id;
-    source->origin.service = run.series.service;
-    source->note = run.note;
-    if (run.run_dir && run.shape_count > 0 && pc_is_directory(run.run_dir))
-        return open_captures(compared, side, run.run_dir, err);
+    source->path = given->name;
+    if (!run)
+        return open_captures(compared, side, given->name, err);
+    source->run_id = run->id;
+    source->conditions = &run->conditions;
+    source->origin.service = run->conditions.service;
+    source->note = run->note;
+    if (run->run_dir && run->shape_count > 0 && pc_is_directory(run->run_dir))
+        return open_captures(compared, side, run->run_dir, err);
     if (side == PC_AFTER &&
-        pc_history_noise(&compared->diff.noise, compared->history, run.id, err) < 0)
+        pc_history_noise(&compared->diff.noise, history, &run->conditions, err) < 0)
         return -1;
-    return take_times(&compared->diff, source, &run, err);
+    return take_times(&compared->diff, source, run, err);
 }
 
 /* A shape that cannot be read is no failure, unless it is its side's only one. */
@@ -148,47 +147,30 @@ static int compare_shape(struct pc_compared *compared, struct pc_shape_change *s
 
     for (int side = 0; result == 0 && side < PC_SIDES; side++)
         result = load(&captures[side], compared, side, shape->sides[side], err);
+
+    const struct pc_shape_diagnosis *diagnoses[] = {compared->diff.diagnoses[PC_BEFORE].last,
+                                                    compared->diff.diagnoses[PC_AFTER].last};
     if (result == 0)
-        result = pc_diff_compare(&compared->diff, shape, captures, err);
+        result = pc_diff_compare(&compared->diff, shape, captures, diagnoses, err);
     for (int side = 0; side < PC_SIDES; side++)
         pc_capture_free(captures[side]);
     return result;
 }
 
-/* Whoever asks for @last after a job that left nothing would get the answer to an older question.
- */
-static int check_latest(struct pc_diff *diff, const struct pc_diff_source *source,
-                        struct pc_error *err)
-{
-    struct pc_unfinished later;
-
-    if (!pc_means_latest(source->path) || !pc_attempt_find_unfinished(&later, &diff->arena))
-        return 0;
-    if (later.is_running && diff->gate_count == 0) {
-        pc_warnings_add(&diff->warnings, pc_stale_warning(&diff->arena, &later));
-        return 0;
-    }
-    pc_error_set(err, PC_EINPUT, "@last is an older result: a later job %s (%s)",
-                 later.is_running ? "is still running" : "left none", later.account);
-    return pc_hint(
-        err, "get that job's result first; to compare the older one all the same, name it as @%lld",
-        source->run_id);
-}
-
-int pc_flow_compare(struct pc_compared *compared, const char *const paths[PC_SIDES],
-                    const struct pc_selection *selection, struct pc_error *err)
+int pc_flow_compare(struct pc_compared *compared, const struct pc_compare_side sides[PC_SIDES],
+                    struct pc_history *history, const struct pc_selection *selection,
+                    struct pc_error *err)
 {
     struct pc_diff *diff = &compared->diff;
 
-    if (pc_equal(paths[PC_BEFORE], "-") && pc_equal(paths[PC_AFTER], "-"))
+    if (pc_equal(sides[PC_BEFORE].name, "-") && pc_equal(sides[PC_AFTER].name, "-"))
         return pc_fail(err, PC_EUSAGE, "only one side can be standard input");
     diff->is_narrowed = selection->kernel_count > 0;
     if (pc_kernel_filter_new(&compared->filter, selection->kernels, selection->kernel_count, err) <
         0)
         return -1;
     for (int side = 0; side < PC_SIDES; side++) {
-        if (open_side(compared, side, paths[side], err) < 0 ||
-            check_latest(diff, &diff->sources[side], err) < 0)
+        if (open_side(compared, side, &sides[side], history, err) < 0)
             return -1;
         /* One shape answers for itself. */
         if (selection->benchmark_index != PC_ALL_BENCHMARKS)
@@ -211,7 +193,30 @@ void pc_compared_release(struct pc_compared *compared)
 {
     for (int side = 0; side < PC_SIDES; side++)
         pc_input_free(compared->inputs[side]);
-    pc_history_close(compared->history);
     pc_kernel_filter_free(compared->filter);
     pc_diff_release(&compared->diff);
+}
+
+int pc_compare_diagnosed(struct pc_diff *diff, const struct pc_diagnosed sides[PC_SIDES],
+                         struct pc_error *err)
+{
+    struct pc_capture *captures[PC_SIDES];
+    const struct pc_shape_diagnosis *diagnoses[PC_SIDES];
+
+    for (int side = 0; side < PC_SIDES; side++) {
+        struct pc_diff_source *source = &diff->sources[side];
+
+        captures[side] = sides[side].capture;
+        diagnoses[side] = sides[side].diagnosis->first;
+        source->path = sides[side].diagnosis->path;
+        source->origin = sides[side].diagnosis->origin;
+        if (reserve_shapes(source, 1, &diff->arena, err) < 0)
+            return -1;
+        source->shapes[0] =
+            (struct pc_measured){.benchmark = diagnoses[side]->benchmark, .err_ns = NAN};
+    }
+    if (pc_diff_pair_shapes(diff, PC_ALL_BENCHMARKS, err) < 0 ||
+        pc_diff_compare(diff, &diff->shapes[0], captures, diagnoses, err) < 0)
+        return -1;
+    return pc_diff_finish(diff, err);
 }

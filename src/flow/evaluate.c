@@ -5,17 +5,6 @@
 #include "base/text.h"
 #include "submission/compile_error.h"
 
-static int run_backend(struct pc_outcome *outcome, const struct pc_backend *backend,
-                       const struct pc_request *request, struct pc_observer *observer,
-                       struct pc_error *err)
-{
-    *outcome = (struct pc_outcome){0};
-    if (!backend->evaluate || request->mode == PC_MODE_PROFILE)
-        return pc_fail(err, PC_EUSAGE, "the %s backend cannot evaluate in the mode '%s'",
-                       pc_backend_name(backend->id), pc_mode_names[request->mode]);
-    return backend->evaluate(backend->self, request, outcome, observer, err);
-}
-
 static void find_compile_error(struct pc_outcome *outcome, const struct pc_submission *submission)
 {
     char error[sizeof outcome->failure.message];
@@ -27,29 +16,44 @@ static void find_compile_error(struct pc_outcome *outcome, const struct pc_submi
     }
 }
 
+int pc_job_evaluate(struct pc_outcome *outcome, const struct pc_job *job,
+                    struct pc_observer *observer, struct pc_error *err)
+{
+    const struct pc_backend *backend = job->backend;
+    const struct pc_request *request = &job->request;
+
+    *outcome = (struct pc_outcome){0};
+    if (!backend->evaluate || request->mode == PC_MODE_PROFILE)
+        return pc_fail(err, PC_EUSAGE, "the %s backend cannot evaluate in the mode '%s'",
+                       pc_backend_name(backend->id), pc_mode_names[request->mode]);
+    if (backend->evaluate(backend->self, request, outcome, observer, err) < 0)
+        return -1;
+    if (backend->task)
+        pc_outcome_number_shapes(outcome, backend->task, request);
+    if (request->submission)
+        find_compile_error(outcome, request->submission);
+    return 0;
+}
+
 int pc_flow_evaluate(struct pc_evaluation *out, const struct pc_job *job,
                      struct pc_observer *observer, struct pc_error *err)
 {
-    struct pc_request request = pc_job_request(job);
-    const struct pc_outcome *outcome = &out->outcome;
+    struct pc_job done = *job;
+    struct pc_outcome *outcome = &out->outcome;
 
     *out = (struct pc_evaluation){0};
-    if (run_backend(&out->outcome, job->backend, &request, observer, err) < 0)
+    if (pc_job_evaluate(outcome, job, observer, err) < 0)
         return -1;
     /* A job that was only picked up has no other source. */
-    if (outcome->source && *outcome->source) {
+    if (!job->request.submission && outcome->source && *outcome->source) {
         const char *name = outcome->file_name ? outcome->file_name : "submission.py";
 
         if (pc_submission_from_text(&out->source, name, outcome->source, err) < 0)
             return -1;
-        request.submission = &out->source;
-        request.origin.file_name = out->source.name;
+        done = pc_session_job(job->session, outcome->mode, &out->source);
+        find_compile_error(outcome, &out->source);
     }
-    find_compile_error(&out->outcome, request.submission);
-    if (job->is_unrecorded)
-        return 0;
-    pc_record_begin(&out->record, &request, job->note);
-    pc_record_outcome(&out->record, outcome);
+    pc_record_outcome(&out->record, &done, outcome);
     return 0;
 }
 
@@ -64,13 +68,14 @@ int pc_flow_estimate(struct pc_roofline *out, struct pc_outcome *outcome, const 
                      const struct pc_roofline_query *query, struct pc_observer *observer,
                      struct pc_error *err)
 {
-    struct pc_request request = pc_job_request(job);
+    struct pc_job benchmark = *job;
+    struct pc_request *request = &benchmark.request;
     struct pc_roofline_query timed = *query;
 
-    request.mode = PC_MODE_BENCHMARK;
-    request.shapes = &job->request.origin.capture.benchmark_index;
-    request.shape_count = *request.shapes == PC_ALL_BENCHMARKS ? 0 : 1;
-    if (run_backend(outcome, job->backend, &request, observer, err) < 0)
+    request->mode = PC_MODE_BENCHMARK;
+    request->shapes = &job->request.origin.capture.benchmark_index;
+    request->shape_count = *request->shapes == PC_ALL_BENCHMARKS ? 0 : 1;
+    if (pc_job_evaluate(outcome, &benchmark, observer, err) < 0)
         return -1;
     if (!outcome->passed) {
         *err = outcome->failure;

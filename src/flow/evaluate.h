@@ -3,7 +3,6 @@
 #define PC_FLOW_EVALUATE_H
 
 #include "analysis/roofline.h"
-#include "flow/backend.h"
 #include "flow/record.h"
 
 struct pc_evaluation {
@@ -18,6 +17,9 @@ struct pc_evaluation {
  */
 int pc_flow_evaluate(struct pc_evaluation *out, const struct pc_job *job,
                      struct pc_observer *observer, struct pc_error *err);
+/* Its first half, which any thread may call: the caller records the outcome, or does not. */
+int pc_job_evaluate(struct pc_outcome *outcome, const struct pc_job *job,
+                    struct pc_observer *observer, struct pc_error *err);
 void pc_evaluation_release(struct pc_evaluation *evaluation);
 
 /*

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "flow/benchmarks.h"
 #include "load/reference.h"
 #include "store/history/attempt.h"
 
@@ -19,8 +20,8 @@ static void check_run(struct pc_inspection *inspection, bool means_latest)
                         pc_partial_run_warning(arena, inspection->input->shortfall));
 }
 
-int pc_inspection_open(struct pc_inspection *inspection, const char *path,
-                       const struct pc_selection *selection, unsigned flags, struct pc_error *err)
+static int open_input(struct pc_inspection *inspection, const char *path,
+                      const struct pc_selection *selection, unsigned flags, struct pc_error *err)
 {
     char newest[PC_PATH_MAX];
 
@@ -36,6 +37,46 @@ int pc_inspection_open(struct pc_inspection *inspection, const char *path,
         pc_input_keep_benchmark(inspection->input, selection->benchmark_index, err) < 0)
         return -1;
     check_run(inspection, !path || pc_means_latest(path));
+    return 0;
+}
+
+/* A run directory does not say all about its conditions; the history may. */
+static int find_conditions(struct pc_inspection *inspection, struct pc_error *err)
+{
+    const struct pc_manifest *manifest = &inspection->input->run;
+    const struct pc_origin *origin = &manifest->origin;
+    struct pc_past_run run;
+    struct pc_error ignored;
+
+    if (!origin->sha256 || !manifest->run_dir || pc_history_is_off())
+        return 0;
+    if (pc_history_open(&inspection->own_history, PC_HISTORY_HASTY, err) < 0)
+        return -1;
+    inspection->history = inspection->own_history;
+    inspection->conditions = (struct pc_conditions){
+        .backend = origin->backend, .leaderboard = origin->leaderboard, .gpu = origin->gpu};
+    if (pc_history_profile_in(&run, inspection->history, manifest->run_dir, origin, &ignored) > 0)
+        inspection->conditions = run.conditions;
+    return 0;
+}
+
+int pc_inspection_open(struct pc_inspection *inspection, const char *path,
+                       const struct pc_selection *selection, unsigned flags, struct pc_error *err)
+{
+    if (open_input(inspection, path, selection, flags, err) < 0)
+        return -1;
+    return find_conditions(inspection, err);
+}
+
+int pc_inspection_open_run(struct pc_inspection *inspection, struct pc_history *history,
+                           const struct pc_past_run *run, long long index, struct pc_error *err)
+{
+    const struct pc_selection selection = {.benchmark_index = index};
+
+    if (open_input(inspection, run->run_dir, &selection, PC_LOAD_ALL, err) < 0)
+        return -1;
+    inspection->history = history;
+    inspection->conditions = run->conditions;
     return 0;
 }
 
@@ -110,7 +151,8 @@ static void load_shape(struct pc_inspection *inspection, size_t position)
         return;
     }
     facts->capture = inspection->capture;
-    pc_benchmarks_find(&inspection->benchmarks, facts);
+    pc_benchmark_find(facts, &inspection->benchmarked_source, inspection->history,
+                      &inspection->conditions);
     inspection->any_loaded = true;
     if (pc_kernel_filter_apply(inspection->filter, inspection->capture))
         inspection->any_selected = true;
@@ -165,7 +207,8 @@ void pc_inspection_close(struct pc_inspection *inspection)
 {
     drop_capture(inspection);
     pc_kernel_filter_free(inspection->filter);
-    pc_benchmarks_release(&inspection->benchmarks);
+    pc_buf_release(&inspection->benchmarked_source);
+    pc_history_close(inspection->own_history);
     pc_input_free(inspection->input);
     pc_arena_release(&inspection->arena);
 }

@@ -4,8 +4,8 @@
 
 #include "analysis/diagnosis.h"
 #include "capture/filter.h"
-#include "flow/benchmarks.h"
 #include "load/input.h"
+#include "store/history/history.h"
 
 /* Which part of an input to look at. The patterns are borrowed. */
 struct pc_selection {
@@ -33,7 +33,9 @@ struct pc_inspection {
     struct pc_selection selection;
     struct pc_kernel_filter *filter;
     struct pc_capture *capture;
-    struct pc_benchmarks benchmarks;
+    struct pc_history *history, *own_history; /* for benchmarks of the same source; or NULL */
+    struct pc_conditions conditions;
+    struct pc_buf benchmarked_source;
     struct pc_error problem;
     unsigned flags;
     size_t position;
@@ -48,6 +50,9 @@ struct pc_inspection {
  */
 int pc_inspection_open(struct pc_inspection *inspection, const char *path,
                        const struct pc_selection *selection, unsigned flags, struct pc_error *err);
+/* The same for one shape of a profile in this history, with all that a diagnosis needs. */
+int pc_inspection_open_run(struct pc_inspection *inspection, struct pc_history *history,
+                           const struct pc_past_run *run, long long index, struct pc_error *err);
 /*
  * Frees the current capture and loads the next. Returns 1 for a shape and 0 after the last. It
  * fails on the last shape, rather than yield it, when no shape could be read or no kernel matched.
@@ -60,6 +65,7 @@ void pc_inspection_warn(struct pc_inspection *inspection, int benchmark, enum pc
                         const char *format, ...) PC_PRINTF(4, 5);
 /* After the last shape: a pattern that matched no kernel, beside one that did; or NULL. */
 const char *pc_inspection_unmatched(const struct pc_inspection *inspection);
+/* Harmless on a zeroed one. */
 void pc_inspection_close(struct pc_inspection *inspection);
 
 /* Adds every shape that is left. The inspection must load PC_LOAD_ALL, and outlive the diagnosis.

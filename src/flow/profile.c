@@ -1,5 +1,6 @@
 #include "flow/profile.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/os/outfile.h"
@@ -12,14 +13,18 @@
 /* Until the run is finished, only the run's announcing thread touches the profile. */
 struct progress {
     struct pc_profile *profile;
+    const struct pc_job *job;
     const struct pc_profile_listener *listener;
     const struct pc_observer *observer;
     bool was_stopped; /* before every shape was analysed */
 };
 
-static int diagnose(struct pc_profiled_shape *shape, struct pc_profile *profile,
-                    const struct pc_origin *origin, struct pc_error *err)
+static int diagnose(struct pc_profiled_shape *shape, const struct progress *progress,
+                    const struct pc_origin *origin, const struct pc_conditions *conditions,
+                    struct pc_error *err)
 {
+    struct pc_profile *profile = progress->profile;
+    const struct pc_session *session = progress->job->session;
     const struct pc_run_shape *stored = shape->stored;
     const struct pc_listed_shape files = {
         .benchmark = stored->benchmark,
@@ -29,17 +34,20 @@ static int diagnose(struct pc_profiled_shape *shape, struct pc_profile *profile,
     struct pc_shape_facts facts = {
         .origin = origin, .benchmark = stored->benchmark, .cause = files.error};
     struct pc_capture *capture = NULL;
-    struct pc_benchmarks benchmarks = {0};
+    struct pc_buf source = {0};
     struct pc_error problem;
 
     if (pc_load_run_shape(&capture, origin, &files, PC_LOAD_ALL, &problem) < 0)
         facts.error = problem.message;
     facts.capture = capture;
-    pc_benchmarks_find(&benchmarks, &facts);
+    pc_benchmark_find(&facts, &source, session->history, conditions);
 
     int result = pc_diagnosis_add(&profile->diagnosis, &facts, err);
-    pc_benchmarks_release(&benchmarks);
-    pc_capture_free(capture);
+    pc_buf_release(&source);
+    if (session->is_loop && result == 0 && !profile->capture)
+        profile->capture = capture;
+    else
+        pc_capture_free(capture);
     if (result < 0)
         return -1;
     if (facts.error && !pc_shape_is_usable(&stored->benchmark))
@@ -58,23 +66,29 @@ static void take_shape(void *context, const struct pc_run_shape *stored)
     struct pc_profile *profile = progress->profile;
     struct pc_profiled_shape *shape = &profile->shapes[profile->shape_count++];
     struct pc_origin origin = profile->request.origin;
+    struct pc_conditions conditions = pc_job_conditions(progress->job, PC_KIND_PROFILE);
+    struct pc_history *history = progress->job->session->history;
     struct pc_error fault;
 
     origin.gpu = pc_run_copy_gpu(profile->run, &profile->diagnosis.arena);
+    if (!conditions.gpu)
+        conditions.gpu = origin.gpu;
     shape->stored = stored;
     /* On a full disk a zip stays packed, and reading it would take room that others need. */
     bool is_due = stored->file_count > 0 || !pc_shape_is_usable(&stored->benchmark);
     progress->was_stopped |= pc_observer_stopped(progress->observer);
-    if (is_due && !progress->was_stopped && diagnose(shape, profile, &origin, &fault) < 0 &&
+    if (is_due && !progress->was_stopped &&
+        diagnose(shape, progress, &origin, &conditions, &fault) < 0 &&
         profile->analysis_fault.status == PC_OK) {
         profile->analysis_fault = fault;
         pc_error_prefix(&profile->analysis_fault, "no verdict for profile.%d",
                         stored->benchmark.index);
     }
-    shape->time = pc_record_shape(&profile->record, &stored->benchmark, &origin,
-                                  shape->diagnosis ? &shape->diagnosis->assessment : NULL);
+    shape->time = pc_record_shape(&profile->record, &stored->benchmark, &origin, shape->diagnosis);
+    /* A history that cannot be read costs only this comparison. */
     shape->has_earlier =
-        pc_record_find_earlier(&shape->earlier, &profile->record, origin.gpu, &shape->time);
+        history && !isnan(shape->time.time_ns) &&
+        pc_history_last_shape(&shape->earlier, history, &conditions, &shape->time, &fault) > 0;
     if (progress->listener)
         progress->listener->on_shape(progress->listener->context, profile, shape);
 }
@@ -128,7 +142,7 @@ static int save_reports(const struct pc_profile *profile, struct pc_error *err)
     return pc_outfile_commit(&file, err);
 }
 
-static void record(struct pc_profile *profile)
+static void record(struct pc_profile *profile, const struct pc_job *job)
 {
     struct pc_past_shape *shapes =
         pc_arena_array(&profile->record.arena, profile->shape_count + 1, sizeof *shapes);
@@ -138,7 +152,7 @@ static void record(struct pc_profile *profile)
         /* The spec of a shape that crashed may have come only with the end of the reply. */
         shapes[i].benchmark = pc_run_shape(profile->run, i)->benchmark;
     }
-    pc_record_profile(&profile->record, profile->run, shapes,
+    pc_record_profile(&profile->record, job, profile->run, shapes,
                       profile->failure.status == PC_OK ? NULL : &profile->failure);
 }
 
@@ -158,14 +172,15 @@ int pc_flow_profile(struct pc_profile *out, const struct pc_job *job,
                     struct pc_error *err)
 {
     const struct pc_backend *backend = job->backend;
-    struct progress progress = {.profile = out, .listener = listener, .observer = observer};
-    const struct pc_run_plan plan = {.parent = job->artifacts_dir,
+    struct progress progress = {
+        .profile = out, .job = job, .listener = listener, .observer = observer};
+    const struct pc_run_plan plan = {.parent = job->session->artifacts_dir,
                                      .request = &out->request,
                                      .observer = observer,
                                      .on_shape = take_shape,
                                      .context = &progress};
 
-    *out = (struct pc_profile){.request = pc_job_request(job),
+    *out = (struct pc_profile){.request = job->request,
                                .shapes = calloc(PC_MOST_SHAPES, sizeof *out->shapes)};
     if (!out->shapes)
         return pc_fail_memory(err);
@@ -173,7 +188,6 @@ int pc_flow_profile(struct pc_profile *out, const struct pc_job *job,
     if (pc_run_create(&out->run, &plan, err) < 0)
         return -1;
     out->diagnosis.path = pc_run_directory(out->run);
-    pc_record_begin(&out->record, &out->request, job->note);
 
     int result = fill_run(out, backend, observer, err);
     if (result == 0 && progress.was_stopped)
@@ -189,9 +203,7 @@ int pc_flow_profile(struct pc_profile *out, const struct pc_job *job,
     describe_ending(out);
     if (out->diagnosis.first && !progress.was_stopped && save_reports(out, &fault) < 0)
         out->analysis_fault = fault;
-    if (backend->job_key)
-        out->record.entry.started = backend->job_key;
-    record(out);
+    record(out, job);
     if (backend->finish && backend->finish(backend->self, out->run, &fault) < 0) {
         out->is_outranked = result < 0;
         *err = fault;
@@ -202,6 +214,7 @@ int pc_flow_profile(struct pc_profile *out, const struct pc_job *job,
 
 void pc_profile_release(struct pc_profile *profile)
 {
+    pc_capture_free(profile->capture);
     pc_run_free(profile->run);
     pc_record_release(&profile->record);
     pc_diagnosis_release(&profile->diagnosis);

@@ -6,7 +6,6 @@
 #define PC_FLOW_PROFILE_H
 
 #include "analysis/diagnosis.h"
-#include "flow/backend.h"
 #include "flow/record.h"
 
 struct pc_profiled_shape {
@@ -33,6 +32,7 @@ struct pc_profile {
     struct pc_profiled_shape *shapes; /* one for each of the run's */
     size_t shape_count;
     struct pc_diagnosis diagnosis;
+    struct pc_capture *capture; /* in a loop, that of its one shape, if it could be read */
     struct pc_record record;
     struct pc_error failure;        /* PC_OK, or how the run ended */
     bool is_outranked;              /* a later fault is returned in its place */

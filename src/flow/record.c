@@ -2,63 +2,41 @@
 
 #include <math.h>
 
-#include "base/os/process.h"
+#include "analysis/score/floor.h"
 #include "base/text.h"
 #include "store/history/limits.h"
 
-#define GIT_TIME_LIMIT_S 2.0
-
-static const char *head_commit(struct pc_arena *arena)
+static void begin(struct pc_record *record, const struct pc_job *job, enum pc_mode mode,
+                  enum pc_run_kind kind)
 {
-    static const char *const argv[] = {"git", "rev-parse", "--verify", "--quiet", "HEAD", NULL};
-    struct pc_buf out = PC_BUF(PC_KIB);
-    struct pc_error ignored;
-    const char *commit = NULL;
+    const struct pc_conditions conditions = pc_job_conditions(job, kind);
+    const struct pc_origin *origin = &job->request.origin;
 
-    if (pc_process_output(&out, argv, GIT_TIME_LIMIT_S, &ignored) == 0 && out.size > 0)
-        commit = pc_arena_copy(arena, pc_trim(out.data));
-    pc_buf_release(&out);
-    return commit;
-}
-
-static void set_mode(struct pc_past_run *entry, enum pc_mode mode)
-{
-    entry->mode = pc_mode_names[mode];
-    entry->series.kind = pc_mode_names[mode == PC_MODE_LEADERBOARD ? PC_MODE_BENCHMARK : mode];
-}
-
-void pc_record_begin(struct pc_record *record, const struct pc_request *request, const char *note)
-{
-    const struct pc_origin *origin = &request->origin;
-    bool is_git;
-
-    *record = (struct pc_record){.submission = request->submission, .is_off = pc_history_is_off()};
-    if (record->is_off)
-        return;
     record->entry = (struct pc_past_run){
-        .series = {.worktree = pc_worktree(&record->arena, &is_git),
-                   .backend = origin->backend,
-                   .service = origin->service,
-                   .leaderboard = origin->leaderboard},
-        .file_name = origin->file_name,
-        .sha256 = request->submission ? request->submission->sha256 : NULL,
-        .note = note,
+        .conditions = pc_conditions_copy(&record->arena, &conditions),
+        .mode = pc_mode_names[mode],
+        .file_name = job->variant ? job->variant_name : origin->file_name,
+        .sha256 = origin->sha256,
+        .commit = job->session->commit,
+        .note = job->note,
+        .variables = pc_arena_copy(&record->arena, pc_backend_variables(job->backend)),
+        .variant = job->variant,
         .public_s = NAN,
         .secret_s = NAN,
+        .score_ns = NAN,
     };
-    if (is_git)
-        record->entry.commit = head_commit(&record->arena);
-    set_mode(&record->entry, request->mode);
 }
 
-static void save(struct pc_record *record)
+static void save(struct pc_record *record, const struct pc_job *job)
 {
-    const struct pc_buf *code = record->submission ? &record->submission->text : NULL;
+    const struct pc_submission *submission = job->request.submission;
+    /* A search's variants can be made again from their values, and may be many and large. */
+    const struct pc_buf *code = submission && !job->is_search ? &submission->text : NULL;
+    struct pc_history *history = job->session->history;
     struct pc_error fault;
 
-    if (pc_arena_check(&record->arena, &fault) < 0 ||
-        pc_history_open(&record->writer, PC_HISTORY_WRITE, &fault) < 0 ||
-        pc_history_add(record->writer, &record->entry, code, &fault) < 0) {
+    if (history && (pc_arena_check(&record->arena, &fault) < 0 ||
+                    pc_history_add(history, &record->entry, code, &fault) < 0)) {
         record->entry.id = record->entry.previous = 0;
         record->fault = fault;
     }
@@ -79,19 +57,32 @@ static void add_cases(struct pc_record *record, const struct pc_cases *cases)
             .best_ns = item->best_ns,
             .worst_ns = item->worst_ns,
             .runs = item->runs,
+            .floor_ns = NAN,
         };
     }
 }
 
-void pc_record_outcome(struct pc_record *record, const struct pc_outcome *outcome)
+static enum pc_run_kind kind_of(const struct pc_job *job, const struct pc_outcome *outcome)
+{
+    if (outcome->mode == PC_MODE_TEST)
+        return job->request.sanitize ? PC_KIND_SANITIZER : PC_KIND_TEST;
+    /* The service shows only the benchmark stage of a ranked run. */
+    if (outcome->has_ranked_times)
+        return PC_KIND_RANKED;
+    return job->is_search ? PC_KIND_SEARCH : PC_KIND_BENCHMARK;
+}
+
+void pc_record_outcome(struct pc_record *record, const struct pc_job *job,
+                       const struct pc_outcome *outcome)
 {
     struct pc_past_run *entry = &record->entry;
 
     if (outcome->failure.status == PC_EREFUSED)
         return;
-    set_mode(entry, outcome->mode);
-    entry->series.leaderboard = outcome->leaderboard;
-    entry->series.gpu = outcome->gpu;
+    begin(record, job, outcome->mode, kind_of(job, outcome));
+    entry->conditions.leaderboard = outcome->leaderboard;
+    entry->conditions.gpu = outcome->gpu;
+    entry->fault = pc_outcome_fault(outcome);
     entry->outcome = outcome->passed ? "passed" : "failed";
     if (outcome->was_stopped)
         entry->outcome = "partial";
@@ -102,20 +93,21 @@ void pc_record_outcome(struct pc_record *record, const struct pc_outcome *outcom
     entry->public_s = outcome->public_s;
     entry->secret_s = outcome->secret_s;
     add_cases(record, outcome->mode == PC_MODE_TEST ? &outcome->tests : &outcome->benchmarks);
-    if (!record->is_off)
-        save(record);
+    save(record, job);
 }
 
 struct pc_past_shape pc_record_shape(struct pc_record *record, const struct pc_shape *shape,
                                      const struct pc_origin *origin,
-                                     const struct pc_assessment *assessment)
+                                     const struct pc_shape_diagnosis *diagnosis)
 {
+    const struct pc_assessment *assessment = diagnosis ? &diagnosis->assessment : NULL;
     struct pc_past_shape past = {.benchmark = *shape,
                                  .time_ns = NAN,
                                  .err_ns = NAN,
                                  .best_ns = NAN,
                                  .worst_ns = NAN,
-                                 .runs = NAN};
+                                 .runs = NAN,
+                                 .floor_ns = NAN};
 
     if (!assessment || isnan(assessment->time_ns) || !pc_shape_is_usable(shape))
         return past;
@@ -130,24 +122,8 @@ struct pc_past_shape pc_record_shape(struct pc_record *record, const struct pc_s
         limits.launch_cap = assessment->launch_cap;
     past.limits = pc_limits_text(&record->arena, &limits);
     past.time_ns = assessment->time_ns;
+    past.floor_ns = pc_shape_floor_ns(diagnosis);
     return past;
-}
-
-/* A history that cannot be read costs only the comparisons; saving will meet the fault again. */
-bool pc_record_find_earlier(struct pc_past_shape *out, struct pc_record *record, const char *gpu,
-                            const struct pc_past_shape *shape)
-{
-    struct pc_series series = record->entry.series;
-    struct pc_error ignored;
-    int found = -1;
-
-    if (record->is_off || record->cannot_read || isnan(shape->time_ns))
-        return false;
-    series.gpu = gpu;
-    if (record->reader || pc_history_open(&record->reader, PC_HISTORY_PEEK, &ignored) == 0)
-        found = pc_history_last_shape(out, record->reader, &series, shape, &ignored);
-    record->cannot_read = found < 0;
-    return found > 0;
 }
 
 static const char *outcome_of(const struct pc_run *run)
@@ -160,28 +136,32 @@ static const char *outcome_of(const struct pc_run *run)
     return "passed";
 }
 
-void pc_record_profile(struct pc_record *record, const struct pc_run *run,
+void pc_record_profile(struct pc_record *record, const struct pc_job *job, const struct pc_run *run,
                        struct pc_past_shape *shapes, const struct pc_error *failure)
 {
     struct pc_past_run *entry = &record->entry;
 
-    if (record->is_off || (failure && failure->status == PC_EREFUSED))
+    if (failure && failure->status == PC_EREFUSED)
         return;
-    entry->series.gpu = pc_run_gpu(run);
+    begin(record, job, PC_MODE_PROFILE, PC_KIND_PROFILE);
+    if (!entry->conditions.gpu)
+        entry->conditions.gpu = pc_run_gpu(run);
+    entry->started = job->backend->job_key;
     entry->outcome = outcome_of(run);
     /* The run is whole, but a stop has left some of its shapes without a time. */
     if (failure && pc_equal(pc_run_status(run), "complete"))
         entry->outcome = "partial";
+    /* A crash or a hang under a profiler may be the profiler's. */
+    if (pc_equal(entry->outcome, "wrong_output"))
+        entry->fault = PC_FAULT_WRONG_OUTPUT;
     entry->error = failure ? failure->message : NULL;
     entry->run_dir = pc_run_directory(run);
     entry->shapes = shapes;
     entry->shape_count = pc_run_shape_count(run);
-    save(record);
+    save(record, job);
 }
 
 void pc_record_release(struct pc_record *record)
 {
-    pc_history_close(record->reader);
-    pc_history_close(record->writer);
     pc_arena_release(&record->arena);
 }

@@ -1,134 +1,128 @@
 #include "flow/reuse.h"
 
 #include <string.h>
-#include <strings.h>
 
-#include "base/os/file.h"
-#include "base/os/outfile.h"
+#include "base/os/clock.h"
 #include "base/text.h"
-#include "flow/backend_local.h"
-#include "store/history/limits.h"
-#include "store/history/state.h"
+#include "store/run/manifest.h"
 
-enum { RUNS_SEARCHED = 500 };
+/* The service's image may be mended, and nothing tells us. */
+enum { FAILURE_LIFE_S = 24 * 3600 };
 
-/* The history does not know tasks, so a note beside it says when this one was last seen to change.
- */
-static long long note_task(const struct pc_venue *venue, long long latest_run,
-                           struct pc_arena *arena)
+static bool same_or_absent(const char *first, const char *second)
 {
-    char digest[PC_SHA256_HEX_SIZE], path[PC_PATH_MAX], folder[PC_PATH_MAX];
-    struct pc_buf note = PC_BUF(PC_KIB);
-    struct pc_error ignored;
-    long long stale_until = 0;
-    bool is_git;
-    const char *worktree = pc_worktree(arena, &is_git);
-
-    if (!worktree || pc_venue_task_digest(digest, venue, &ignored) < 0 ||
-        pc_state_path_for(path, "tasks",
-                          pc_arena_printf(arena, "%s %s", worktree, pc_venue_name(arena, venue)),
-                          &ignored) < 0)
-        return latest_run;
-    if (pc_read_file(&note, path, &ignored) == 0 &&
-        !(pc_starts_with(pc_buf_text(&note), digest) &&
-          pc_parse_integer(pc_trim(note.data + strlen(digest)), &stale_until)))
-        stale_until = latest_run;
-    pc_buf_clear(&note);
-    pc_buf_printf(&note, "%s %lld\n", digest, stale_until);
-    pc_path_parent(folder, path);
-    if (pc_make_private_directories(folder, &ignored) < 0 ||
-        pc_write_file(path, pc_buf_text(&note), note.size, 0, &ignored) < 0)
-        stale_until = latest_run;
-    pc_buf_release(&note);
-    return stale_until;
+    return pc_equal(first, second) || (!first && !second);
 }
 
-void pc_reusable_open(struct pc_reusable *reusable, const struct pc_venue *venue)
+static bool is_settled_failure(const struct pc_past_runs *runs, const struct pc_past_run *failure)
 {
-    const struct pc_history_view view = {.leaderboard = venue->job.request.origin.leaderboard};
-    struct pc_arena arena = {0};
-    struct pc_error ignored;
+    time_t when;
 
-    *reusable = (struct pc_reusable){.venue = venue};
-    if (pc_history_is_off() || pc_history_open(&reusable->history, PC_HISTORY_READ, &ignored) < 0 ||
-        pc_history_list(&reusable->runs, reusable->history, &view, RUNS_SEARCHED, &ignored) < 0)
-        reusable->runs.count = 0;
-    else if (venue->target)
-        reusable->stale_until =
-            note_task(venue, reusable->runs.count > 0 ? reusable->runs.items[0].id : 0, &arena);
-    pc_arena_release(&arena);
-}
+    if (failure->conditions.backend != PC_BACKEND_HOSTED ||
+        failure->conditions.kind == PC_KIND_PROFILE ||
+        pc_equal(failure->mode, pc_mode_names[PC_MODE_LEADERBOARD]) ||
+        !pc_parse_time(failure->created, &when) || difftime(time(NULL), when) > FAILURE_LIFE_S)
+        return false;
+    for (size_t i = 0; i < runs->count; i++) {
+        const struct pc_past_run *run = &runs->items[i];
 
-static bool is_candidate(const struct pc_reusable *reusable, const struct pc_past_run *run,
-                         enum pc_mode mode, const char *sha256)
-{
-    const struct pc_job *job = &reusable->venue->job;
-    const char *gpu = job->request.origin.gpu;
-
-    return run->id > reusable->stale_until && pc_equal(run->sha256, sha256) &&
-           pc_equal(run->series.kind, pc_mode_names[mode]) &&
-           run->series.backend == job->backend->id &&
-           pc_equal(run->series.service, job->backend->service) &&
-           (!gpu || (run->series.gpu && strcasecmp(gpu, run->series.gpu) == 0));
-}
-
-static bool has_exactly(const struct pc_past_run *run, struct pc_task_shapes shapes)
-{
-    for (size_t i = 0; i < shapes.count; i++)
-        if (!pc_past_run_shape(run, shapes.specs[i]))
+        if (pc_equal(run->outcome, "passed") && (run->ranked || pc_equal(run->mode, failure->mode)))
             return false;
-    return run->shape_count == shapes.count;
-}
-
-const struct pc_past_run *pc_reusable_evaluation(const struct pc_reusable *reusable,
-                                                 const struct pc_request *request)
-{
-    const struct pc_venue *venue = reusable->venue;
-    const struct pc_past_run *found = NULL;
-    struct pc_arena arena = {0};
-    struct pc_task_shapes shapes = {0};
-
-    if (venue->target)
-        shapes = request->mode == PC_MODE_TEST ? venue->task->tests
-                                               : pc_local_shapes(request, venue->task, &arena);
-    for (size_t i = 0; !found && i < reusable->runs.count; i++) {
-        const struct pc_past_run *run = &reusable->runs.items[i];
-
-        if (!is_candidate(reusable, run, request->mode, request->submission->sha256))
-            continue;
-        /* A source that has failed since is not known to pass. */
-        if (!pc_equal(run->outcome, "passed"))
-            break;
-        if (!venue->target || has_exactly(run, shapes))
-            found = run;
     }
-    pc_arena_release(&arena);
-    return found;
+    return true;
 }
 
-static bool was_filtered(const struct pc_past_run *run)
+struct pc_known pc_known_of(struct pc_session *session, const char *sha256)
 {
-    for (size_t i = 0; i < run->shape_count; i++)
-        if (pc_limits_parse(run->shapes[i].limits).kernel_filter)
-            return true;
-    return false;
+    struct pc_known known = {0};
+    struct pc_past_runs runs;
+    struct pc_error ignored;
+    size_t since = 0;
+
+    if (!session->can_reuse ||
+        pc_history_runs_of(&runs, session->history, &session->conditions, sha256, &ignored) < 0)
+        return known;
+    while (since < runs.count && !runs.items[since].fault)
+        since++;
+    if (since < runs.count && is_settled_failure(&runs, &runs.items[since]))
+        known.failure = &runs.items[since];
+    known.passes.items = runs.items;
+    for (size_t i = 0; i < since; i++)
+        if (pc_equal(runs.items[i].outcome, "passed") &&
+            same_or_absent(runs.items[i].variables, session->variables))
+            known.passes.items[known.passes.count++] = runs.items[i];
+    return known;
 }
 
-const struct pc_past_run *pc_reusable_profile(const struct pc_reusable *reusable,
-                                              const char *sha256, const char *spec)
+const struct pc_past_run *pc_known_test(const struct pc_known *known)
 {
-    for (size_t i = 0; i < reusable->runs.count; i++) {
-        const struct pc_past_run *run = &reusable->runs.items[i];
+    for (size_t i = 0; i < known->passes.count; i++) {
+        const struct pc_past_run *run = &known->passes.items[i];
 
-        if (is_candidate(reusable, run, PC_MODE_PROFILE, sha256) &&
-            pc_equal(run->outcome, "passed") && pc_past_run_shape(run, spec) &&
-            !was_filtered(run) && run->run_dir && pc_is_directory(run->run_dir))
+        if (pc_equal(run->mode, pc_mode_names[PC_MODE_TEST]) ||
+            pc_equal(run->mode, pc_mode_names[PC_MODE_LEADERBOARD]))
             return run;
     }
     return NULL;
 }
 
-void pc_reusable_close(struct pc_reusable *reusable)
+static bool has_shape(const struct pc_past_run *run, long long index)
 {
-    pc_history_close(reusable->history);
+    for (size_t i = 0; i < run->shape_count; i++)
+        if (run->shapes[i].benchmark.index == index)
+            return true;
+    return false;
+}
+
+static bool has_all_shapes(const struct pc_past_run *run, const struct pc_request *request)
+{
+    for (long long index = 0; index < (long long)run->conditions.shape_count; index++)
+        if (pc_request_times_shape(request, &run->conditions, index) && !has_shape(run, index))
+            return false;
+    return true;
+}
+
+const struct pc_past_run *pc_known_times(const struct pc_known *known, enum pc_run_kind kind,
+                                         const struct pc_request *request)
+{
+    for (size_t i = 0; i < known->passes.count; i++) {
+        const struct pc_past_run *run = &known->passes.items[i];
+
+        if (run->conditions.kind == kind && pc_past_run_is_timed(run) &&
+            has_all_shapes(run, request))
+            return run;
+    }
+    return NULL;
+}
+
+static bool was_captured_as(const char *run_dir, const struct pc_origin *wanted)
+{
+    struct pc_arena arena = {0};
+    struct pc_manifest manifest;
+    struct pc_error ignored;
+    const struct pc_origin *made = &manifest.origin;
+    bool is_same =
+        pc_manifest_read(&manifest, &arena, run_dir, &ignored) == 0 &&
+        same_or_absent(made->capture.kernel_name, wanted->capture.kernel_name) &&
+        same_or_absent(made->capture.kernel_name_base, wanted->capture.kernel_name_base) &&
+        pc_origin_launch_cap(made) == pc_origin_launch_cap(wanted) &&
+        made->range.no_wrap == wanted->range.no_wrap &&
+        made->range.has_warmup == wanted->range.has_warmup &&
+        made->range.warmup == wanted->range.warmup;
+
+    pc_arena_release(&arena);
+    return is_same;
+}
+
+const struct pc_past_run *pc_known_profile(const struct pc_known *known,
+                                           const struct pc_origin *origin)
+{
+    for (size_t i = 0; i < known->passes.count; i++) {
+        const struct pc_past_run *run = &known->passes.items[i];
+
+        if (run->run_dir && has_shape(run, origin->capture.benchmark_index) &&
+            was_captured_as(run->run_dir, origin))
+            return run;
+    }
+    return NULL;
 }

@@ -1,29 +1,29 @@
+/* What the history knows of a source under a session's conditions, and need not be run again. */
 #ifndef PC_FLOW_REUSE_H
 #define PC_FLOW_REUSE_H
 
-/* The earlier runs that still hold at a venue. A history that cannot be read has none. */
+#include "flow/session.h"
 
-#include "flow/venue.h"
-#include "store/history/history.h"
-
-struct pc_reusable {
-    const struct pc_venue *venue;
-    struct pc_history *history;
-    struct pc_past_runs runs;
-    long long stale_until; /* the last run that was made with another version of the task */
+/* Zeroed, nothing is known. Every run belongs to the session's history. */
+struct pc_known {
+    struct pc_past_runs passes; /* since the source last failed */
+    /*
+     * A recent failure on the service, in a mode that the source has never passed; or NULL. On the
+     * user's own compute a failure is always tried again, since its cause may have been mended.
+     */
+    const struct pc_past_run *failure;
 };
 
-void pc_reusable_open(struct pc_reusable *reusable, const struct pc_venue *venue);
+/* The session has been probed. A history that cannot be read knows nothing. */
+struct pc_known pc_known_of(struct pc_session *session, const char *sha256);
 
-/* The latest run that passed of what this request asks for, or NULL. It is for tests and
- * benchmarks. */
-const struct pc_past_run *pc_reusable_evaluation(const struct pc_reusable *reusable,
-                                                 const struct pc_request *request);
-
-/* The latest profile of that source and shape that is still on the disk, or NULL. */
-const struct pc_past_run *pc_reusable_profile(const struct pc_reusable *reusable,
-                                              const char *sha256, const char *spec);
-
-void pc_reusable_close(struct pc_reusable *reusable);
+/* Each gives the latest such run, or NULL. */
+const struct pc_past_run *pc_known_test(const struct pc_known *known);
+/* Of this kind, with a time for each shape that a benchmark of this request would time. */
+const struct pc_past_run *pc_known_times(const struct pc_known *known, enum pc_run_kind kind,
+                                         const struct pc_request *request);
+/* Of the origin's one shape, captured with its options, and still on the disk. */
+const struct pc_past_run *pc_known_profile(const struct pc_known *known,
+                                           const struct pc_origin *origin);
 
 #endif

@@ -3,88 +3,26 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/call/coverage.h"
+#include "analysis/score/floor.h"
 #include "base/json.h"
-#include "base/os/file.h"
 #include "base/text.h"
 #include "flow/inspect.h"
 #include "hosted/boards.h"
-#include "load/reference.h"
+#include "store/history/best.h"
 #include "store/history/limits.h"
-
-enum { RUNS_SEARCHED = 500 };
-
-/* The share of a call's kernel time that must have a floor for the shape to have one. */
-#define LEAST_KNOWN_SHARE 0.9
-
-static bool is_timed_benchmark(const struct pc_past_run *run)
-{
-    for (size_t i = 0; pc_equal(run->series.kind, "benchmark") && i < run->shape_count; i++)
-        if (!isnan(run->shapes[i].time_ns))
-            return true;
-    return false;
-}
-
-static bool is_same_run(const char *first, const char *second)
-{
-    char manifests[2][PC_PATH_MAX];
-    struct pc_error ignored;
-
-    return pc_path(manifests[0], &ignored, "%s/" PC_MANIFEST, first) == 0 &&
-           pc_path(manifests[1], &ignored, "%s/" PC_MANIFEST, second) == 0 &&
-           pc_is_same_file(manifests[0], manifests[1]);
-}
-
-static int find_named(struct pc_past_run *out, struct pc_history *history,
-                      const struct pc_past_runs *runs, const char *typed, struct pc_error *err)
-{
-    if (pc_is_reference(typed))
-        return pc_reference_find(out, history, typed, err);
-    for (size_t i = 0; i < runs->count; i++)
-        if (runs->items[i].run_dir && is_same_run(runs->items[i].run_dir, typed)) {
-            *out = runs->items[i];
-            return 0;
-        }
-    pc_error_set(err, PC_EINPUT, "'%s' is not a run in the history", typed);
-    return pc_hint(err, "name one as @last, @best or @ID; 'popcorn history' lists them");
-}
-
-int pc_score_find_run(struct pc_past_run *out, struct pc_history *history, const char *typed,
-                      struct pc_error *err)
-{
-    struct pc_past_runs runs;
-    struct pc_past_run named = {0};
-
-    if (pc_history_list(&runs, history, &(struct pc_history_view){0}, RUNS_SEARCHED, err) < 0 ||
-        (typed && find_named(&named, history, &runs, typed, err) < 0))
-        return -1;
-    *out = named;
-    if (is_timed_benchmark(&named))
-        return 0;
-    /* A test or a profile stands for the benchmark of the same source. */
-    for (size_t i = 0; i < runs.count; i++) {
-        const struct pc_past_run *run = &runs.items[i];
-
-        if (is_timed_benchmark(run) && (!typed || (pc_equal(run->sha256, named.sha256) &&
-                                                   pc_equal(run->series.gpu, named.series.gpu)))) {
-            *out = *run;
-            return 0;
-        }
-    }
-    if (typed)
-        pc_error_set(err, PC_EINPUT, "the source of '%s' has no benchmark with times", typed);
-    else
-        pc_error_set(err, PC_EINPUT, "there is no benchmark in the history of this folder");
-    return pc_hint(err, "run 'popcorn try FILE' or 'popcorn submit FILE --mode benchmark' first");
-}
 
 int pc_score_begin(struct pc_scorecard *card, struct pc_history *history,
                    const struct pc_past_run *run, struct pc_error *err)
 {
     *card = (struct pc_scorecard){.run_id = run->id,
-                                  .leaderboard = run->series.leaderboard,
-                                  .gpu = run->series.gpu,
+                                  .leaderboard = run->conditions.leaderboard,
+                                  .gpu = run->conditions.gpu,
                                   .file_name = run->file_name,
-                                  .ranking = PC_RANK_GEOM,
+                                  .ranking =
+                                      run->conditions.task ? run->conditions.ranking : PC_RANK_GEOM,
+                                  .is_ranking_known = run->conditions.task != NULL,
+                                  .task_shape_count = run->conditions.shape_count,
                                   .first_place_ns = NAN};
     card->shapes = pc_arena_array(&card->arena, run->shape_count + 1, sizeof *card->shapes);
     if (!card->shapes)
@@ -108,72 +46,55 @@ int pc_score_begin(struct pc_scorecard *card, struct pc_history *history,
 
 void pc_score_use_task(struct pc_scorecard *card, const struct pc_task *task)
 {
-    size_t count = task->benchmarks.count;
-
     card->ranking = task->ranking;
     card->is_ranking_known = true;
-    card->task_shape_count = count;
-    card->last_shape_key =
-        count > 0 ? pc_spec_key(&card->arena, task->benchmarks.specs[count - 1]) : NULL;
-}
+    card->task_shape_count = task->benchmarks.count;
+    for (size_t i = 0; i < card->shape_count; i++) {
+        struct pc_shape *shape = &card->shapes[i].benchmark;
+        int index = pc_task_find_shape(task, shape->spec, shape->index);
 
-/* Finds the latest profile of this shape on the run's GPU that is still on the disk. */
-static bool find_profile_of(struct pc_past_run *out, struct pc_history *history,
-                            const struct pc_past_run *benchmark, const struct pc_shape *shape)
-{
-    struct pc_series profiles = benchmark->series;
-    struct pc_past_shape found;
-    struct pc_error ignored;
-
-    profiles.kind = "profile";
-    /* The same shape is kept apart by what timed it. */
-    for (int is_traced = 1; is_traced >= 0; is_traced--) {
-        struct pc_arena arena = {0};
-        const struct pc_past_shape wanted = {
-            .benchmark = *shape,
-            .limits = pc_limits_text(&arena, &(struct pc_limits){.traced = is_traced})};
-        bool is_there = pc_history_last_shape(&found, history, &profiles, &wanted, &ignored) > 0 &&
-                        pc_history_get(out, history, found.run, &ignored) > 0 && out->run_dir &&
-                        pc_is_directory(out->run_dir);
-
-        pc_arena_release(&arena);
-        if (is_there)
-            return true;
+        if (index >= 0)
+            shape->index = index;
     }
-    return false;
 }
 
-static double floor_of(const struct pc_shape_diagnosis *shape)
+/* Schema 1 kept no floors, but the profile may still be on the disk. */
+static double floor_on_disk(struct pc_history *history, const struct pc_past_run *profile,
+                            const struct pc_past_shape *shape)
 {
-    double floor_ns = 0, known_share = 0;
-
-    if (shape->error || pc_warnings_have(&shape->warnings, PC_WARN_PARTIAL_COVERAGE))
-        return NAN;
-    for (size_t i = 0; i < shape->kernel_count; i++) {
-        const struct pc_kernel_diagnosis *kernel = &shape->kernels[i];
-
-        if (kernel->floor_ratio > 0) {
-            floor_ns += kernel->duration_ns / kernel->floor_ratio;
-            known_share += kernel->time_share;
-        }
-    }
-    return known_share >= LEAST_KNOWN_SHARE ? floor_ns : NAN;
-}
-
-static double profiled_floor(const char *run_dir, const struct pc_shape *shape)
-{
-    const struct pc_selection selection = {.benchmark_index = shape->index};
     struct pc_inspection inspection;
-    struct pc_diagnosis diagnosis = {.path = run_dir};
+    struct pc_diagnosis diagnosis = {.path = profile->run_dir};
     struct pc_error ignored;
     double floor_ns = NAN;
 
-    if (pc_inspection_open(&inspection, run_dir, &selection, PC_LOAD_ALL, &ignored) == 0 &&
+    if (pc_inspection_open_run(&inspection, history, profile, shape->benchmark.index, &ignored) ==
+            0 &&
         pc_flow_diagnose(&diagnosis, &inspection, &ignored) == 0 && diagnosis.first)
-        floor_ns = floor_of(diagnosis.first);
+        floor_ns = pc_shape_floor_ns(diagnosis.first);
     pc_diagnosis_release(&diagnosis);
     pc_inspection_close(&inspection);
     return floor_ns;
+}
+
+static double profiled_floor(struct pc_history *history, const struct pc_past_run *run,
+                             const struct pc_shape *wanted)
+{
+    struct pc_past_shape shape, timed;
+    struct pc_past_run profile;
+    struct pc_error ignored;
+
+    if (pc_history_whole_profile(&shape, history, run, wanted, &ignored) <= 0 ||
+        pc_history_get(&profile, history, shape.run, &ignored) <= 0)
+        return NAN;
+    if (!profile.conditions.task && isnan(shape.floor_ns) && profile.run_dir)
+        return floor_on_disk(history, &profile, &shape);
+    /* The benchmark may have come after the profile was judged. */
+    if (!pc_limits_parse(shape.limits).traced &&
+        pc_history_benchmark_of(&timed, history, &profile.conditions, profile.sha256, wanted,
+                                &ignored) > 0 &&
+        pc_covers_little(shape.time_ns, timed.time_ns))
+        return NAN;
+    return shape.floor_ns;
 }
 
 void pc_score_floors_from_profiles(struct pc_scorecard *card, struct pc_history *history,
@@ -181,13 +102,8 @@ void pc_score_floors_from_profiles(struct pc_scorecard *card, struct pc_history 
 {
     for (size_t i = 0; i < card->shape_count; i++) {
         struct pc_scored_shape *shape = &card->shapes[i];
-        struct pc_past_run profile;
 
-        if (!find_profile_of(&profile, history, run, &shape->benchmark))
-            continue;
-
-        const struct pc_shape *profiled = pc_past_run_shape(&profile, shape->benchmark.spec);
-        shape->floor_ns = profiled ? profiled_floor(profile.run_dir, profiled) : NAN;
+        shape->floor_ns = profiled_floor(history, run, &shape->benchmark);
         shape->floor_from = isnan(shape->floor_ns) ? NULL : "profile";
     }
 }

@@ -9,10 +9,6 @@
 #include "hosted/service.h"
 #include "store/history/history.h"
 
-/* The benchmark that a reference, a run directory or NULL (the latest) stands for. */
-int pc_score_find_run(struct pc_past_run *out, struct pc_history *history, const char *typed,
-                      struct pc_error *err);
-
 /* It borrows from the run. `history` may be NULL. Release the card's arena whether or not this
  * succeeds. */
 int pc_score_begin(struct pc_scorecard *card, struct pc_history *history,
@@ -20,8 +16,7 @@ int pc_score_begin(struct pc_scorecard *card, struct pc_history *history,
 
 void pc_score_use_task(struct pc_scorecard *card, const struct pc_task *task);
 
-/* From the latest profile of each shape, where that is still on the disk and holds the whole call.
- */
+/* From each shape's latest profile that held the whole call: of the run's source, if it has one. */
 void pc_score_floors_from_profiles(struct pc_scorecard *card, struct pc_history *history,
                                    const struct pc_past_run *run);
 

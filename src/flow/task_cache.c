@@ -12,12 +12,9 @@
 #include "base/text.h"
 #include "hosted/boards.h"
 
-enum { FRESH_S = 3600 };
-
 static int cache_path(char out[PC_PATH_MAX], const char *service, const char *board,
                       struct pc_error *err)
 {
-
     char folder[PC_PATH_MAX];
     char digest[PC_SHA256_HEX_SIZE], name[PC_PATH_MAX], key[PC_URL_MAX + PC_PATH_MAX];
 
@@ -70,18 +67,16 @@ static int fetch(struct pc_task *task, struct pc_service *service, const char *n
 }
 
 int pc_task_of_board(struct pc_task *task, struct pc_task_lookup *lookup,
-                     struct pc_service *service, const char *board, enum pc_persistence persistence,
-                     struct pc_error *err)
+                     struct pc_service *service, const char *board, struct pc_error *err)
 {
     char path[PC_PATH_MAX];
     struct pc_error fault;
     bool has_path = cache_path(path, service->name, board, &fault) == 0;
     double age = has_path ? read_copy(task, path) : -1;
 
-    *lookup = (struct pc_task_lookup){0};
-    if (age >= 0 && age < FRESH_S)
+    if (age >= 0 && age < lookup->fresh_s)
         return 0;
-    if (fetch(task, service, board, persistence, err) == 0) {
+    if (fetch(task, service, board, lookup->persistence, err) == 0) {
         if (!has_path || save_copy(task->tree, path, &fault) < 0)
             lookup->cache_fault = fault;
         return 0;
@@ -90,6 +85,7 @@ int pc_task_of_board(struct pc_task *task, struct pc_task_lookup *lookup,
         return -1;
     if (age < 0 || pc_observer_stopped(service->http.observer))
         return pc_hint(err, "--task DIR runs a task of your own, with no service");
+    lookup->is_stale = true;
     lookup->stale_s = age;
     return 0;
 }

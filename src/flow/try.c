@@ -3,198 +3,307 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "flow/reuse.h"
 #include "flow/score.h"
+#include "store/history/best.h"
 
 struct course {
     struct pc_try *out;
-    const struct pc_venue *venue;
-    bool is_fresh;
+    struct pc_session *session;
+    const struct pc_try_options *options;
     struct pc_observer *observer;
+    struct pc_known known;
+    const struct pc_past_run *last_reused; /* if the latest step was */
 };
 
-static struct pc_job next_job(const struct course *run, enum pc_mode mode)
+static struct pc_job job_for(const struct course *course, enum pc_mode mode)
 {
-    struct pc_job job = pc_venue_job(run->venue, mode, run->venue->job.request.submission);
-
-    job.request.is_sequel = run->out->has_run;
-    return job;
+    return pc_session_job(course->session, mode, course->session->request.submission);
 }
 
-static int evaluate(const struct course *run, enum pc_mode mode, struct pc_error *err)
+static void reuse(struct course *course, struct pc_try_step *step, const struct pc_past_run *run)
 {
-    struct pc_try *out = run->out;
-    struct pc_evaluation *evaluation = mode == PC_MODE_TEST ? &out->test : &out->benchmark;
-    struct pc_try_step *step = mode == PC_MODE_TEST ? &out->tried.test : &out->tried.benchmark;
-    const struct pc_job job = next_job(run, mode);
-    const struct pc_past_run *earlier =
-        run->is_fresh ? NULL : pc_reusable_evaluation(&out->earlier, &job.request);
+    *step = (struct pc_try_step){PC_STEP_REUSED, run->id};
+    course->last_reused = run;
+}
 
-    if (earlier) {
-        *step = (struct pc_try_step){PC_STEP_REUSED, earlier->id};
-        out->timed = *earlier;
-        return 0;
-    }
-    out->has_run = true;
-    if (pc_flow_evaluate(evaluation, &job, run->observer, err) < 0)
+static int evaluate(struct course *course, const struct pc_job *job,
+                    struct pc_evaluation *evaluation, struct pc_try_step *step,
+                    struct pc_error *err)
+{
+    course->last_reused = NULL;
+    if (pc_flow_evaluate(evaluation, job, course->observer, err) < 0)
         return -1;
-    out->timed = evaluation->record.entry;
-    *step = (struct pc_try_step){PC_STEP_PASSED, out->timed.id};
+    *step = (struct pc_try_step){PC_STEP_PASSED, evaluation->record.entry.id};
     if (evaluation->outcome.passed)
         return 0;
     *err = evaluation->outcome.failure;
     step->state = err->status == PC_EKERNEL ? PC_STEP_FAILED : PC_STEP_NOT_RUN;
-    out->failed = &evaluation->outcome;
+    course->out->failed = &evaluation->outcome;
     return -1;
 }
 
-/* The history never costs a result: without it there is only nothing to compare with. */
-static void compare_times(struct pc_try *out)
+static int test(struct course *course, struct pc_error *err)
 {
-    const struct pc_selection all = {.benchmark_index = PC_ALL_BENCHMARKS};
-    struct pc_arena *arena = &out->card.arena;
-    struct pc_error ignored;
+    struct pc_try *out = course->out;
+    const struct pc_task *task = course->session->backend->task;
+    const struct pc_job job = job_for(course, PC_MODE_TEST);
+    const struct pc_past_run *earlier = pc_known_test(&course->known);
 
-    if (!out->history ||
-        pc_history_baseline(&out->baseline, out->history, &out->timed, &ignored) <= 0)
-        return;
-
-    const char *const runs[] = {pc_arena_printf(arena, "@%lld", out->baseline.id),
-                                pc_arena_printf(arena, "@%lld", out->timed.id)};
-
-    out->tried.has_baseline = true;
-    if (pc_flow_compare(&out->times, runs, &all, &ignored) < 0)
-        return;
-    out->tried.times = &out->times.diff;
-    out->tried.change = pc_diff_score(&out->times.diff, out->card.ranking);
-    out->tried.is_same_source = pc_equal(out->baseline.sha256, out->timed.sha256);
+    if (task && task->tests.count == 0)
+        return 0;
+    if (!earlier)
+        return evaluate(course, &job, &out->test, &out->result.test, err);
+    reuse(course, &out->result.test, earlier);
+    return 0;
 }
 
-static int score(const struct course *run, struct pc_error *err)
+/* An earlier run may have more shapes than this request would time. */
+static struct pc_past_run narrowed(struct pc_arena *arena, const struct pc_past_run *run,
+                                   const struct pc_request *request)
 {
-    struct pc_try *out = run->out;
+    struct pc_past_run part = *run;
+    const struct pc_conditions *conditions = &run->conditions;
+
+    part.shapes = pc_arena_array(arena, run->shape_count + 1, sizeof *part.shapes);
+    part.shape_count = 0;
+    for (size_t i = 0; part.shapes && i < run->shape_count; i++) {
+        int index = run->shapes[i].benchmark.index;
+
+        if (pc_request_times_shape(request, conditions, index))
+            part.shapes[part.shape_count++] = run->shapes[i];
+        else if (pc_is_ranked(conditions->ranking, conditions->shape_count, index))
+            part.score_ns = NAN;
+    }
+    return part;
+}
+
+static int benchmark(struct course *course, struct pc_error *err)
+{
+    struct pc_try *out = course->out;
+    const struct pc_job job = job_for(course, PC_MODE_BENCHMARK);
+    const struct pc_past_run *earlier =
+        pc_known_times(&course->known, PC_KIND_BENCHMARK, &job.request);
+
+    if (earlier) {
+        reuse(course, &out->result.benchmark, earlier);
+        out->timed = narrowed(&out->arena, earlier, &job.request);
+        return 0;
+    }
+    if (evaluate(course, &job, &out->benchmark, &out->result.benchmark, err) < 0)
+        return -1;
+    out->timed = out->benchmark.record.entry;
+    return 0;
+}
+
+/* Says why the runs from before are no baseline. */
+static void find_change(struct pc_try *out, struct pc_history *history)
+{
+    const struct pc_conditions *now = &out->timed.conditions;
+    struct pc_past_run before;
     struct pc_error ignored;
 
-    if (out->timed.id && pc_history_open(&out->history, PC_HISTORY_READ, &ignored) < 0)
-        out->history = NULL;
-    if (pc_score_begin(&out->card, out->history, &out->timed, err) < 0)
+    if (pc_history_before_change(&before, history, now, &ignored) <= 0)
+        return;
+    out->result.changed = pc_conditions_difference(&out->arena, &before.conditions, now);
+    out->result.changed_since = before.id;
+}
+
+/* The history never costs a result: without it there is only nothing to compare with. */
+static void compare_times(struct course *course, struct pc_history *history)
+{
+    struct pc_try *out = course->out;
+    struct pc_try_result *result = &out->result;
+    const struct pc_job job = job_for(course, PC_MODE_BENCHMARK);
+    struct pc_error ignored;
+    int found = pc_history_baseline(&out->baseline, history, &out->timed, &ignored);
+
+    result->has_baseline = found != 0;
+    if (found == 0)
+        find_change(out, history);
+    if (found <= 0)
+        return;
+    if (job.request.shape_count > 0)
+        out->baseline = narrowed(&out->arena, &out->baseline, &job.request);
+
+    const struct pc_compare_side sides[] = {
+        {pc_arena_printf(&out->arena, "@%lld", out->baseline.id), &out->baseline},
+        {pc_arena_printf(&out->arena, "@%lld", out->timed.id), &out->timed}};
+    const struct pc_selection all = {.benchmark_index = PC_ALL_BENCHMARKS};
+    if (pc_flow_compare(&out->times, sides, history, &all, &ignored) < 0)
+        return;
+    result->times = &out->times.diff;
+    result->change = pc_diff_score(result->times, out->card.ranking, out->card.task_shape_count);
+    result->is_same_source = pc_equal(out->baseline.sha256, out->timed.sha256) &&
+                             (pc_equal(out->baseline.variables, out->timed.variables) ||
+                              (!out->baseline.variables && !out->timed.variables));
+}
+
+static int score(struct course *course, struct pc_error *err)
+{
+    struct pc_try *out = course->out;
+    struct pc_history *history = out->timed.id ? course->session->history : NULL;
+
+    if (pc_score_begin(&out->card, history, &out->timed, err) < 0)
         return -1;
-    if (run->venue->task)
-        pc_score_use_task(&out->card, run->venue->task);
-    if (out->history)
-        pc_score_floors_from_profiles(&out->card, out->history, &out->timed);
+    out->card.file_name = out->result.file_name;
+    if (history)
+        pc_score_floors_from_profiles(&out->card, history, &out->timed);
     pc_scorecard_total(&out->card);
     if (!out->card.most_to_gain)
         return pc_fail(err, PC_EKERNEL, "the evaluator reported no times");
-    out->tried.card = &out->card;
-    compare_times(out);
+    out->result.card = &out->card;
+    if (history)
+        compare_times(course, history);
     return 0;
 }
 
-/* The service times every shape, so there the user's choice limits only the profile. */
-static const struct pc_shape *choose_shape(const struct course *run)
+/* The service cannot be told which shapes to time, so there the user's choice is the profile's. */
+static long long choose_shape(const struct course *course)
 {
-    const struct pc_scorecard *card = &run->out->card;
-    const struct pc_shape *chosen = &card->most_to_gain->benchmark;
+    int index = course->out->card.most_to_gain->benchmark.index;
 
-    for (size_t i = 0; !pc_venue_wants_shape(run->venue, chosen->index) && i < card->shape_count;
-         i++)
-        chosen = &card->shapes[i].benchmark;
-    return chosen;
+    if (pc_session_wants_shape(course->session, index))
+        return index;
+    return course->session->request.shapes[0];
 }
 
-/* The service numbers what it times, which for a board that ranks by its last shape is only that.
- */
-static int index_in_task(const struct pc_venue *venue, const struct pc_shape *shape,
-                         struct pc_arena *arena)
+static int reread(struct pc_reread *out, struct pc_history *history, const struct pc_past_run *run,
+                  long long index, struct pc_error *err)
 {
-    const char *key = pc_spec_key(arena, shape->spec);
-
-    for (size_t i = 0; key && venue->task && i < venue->task->benchmarks.count; i++)
-        if (pc_equal(key, pc_spec_key(arena, venue->task->benchmarks.specs[i])))
-            return (int)i;
-    return shape->index;
+    out->diagnosis.path = run->run_dir;
+    if (pc_inspection_open_run(&out->inspection, history, run, index, err) < 0 ||
+        pc_inspection_next(&out->inspection, err) <= 0)
+        return -1;
+    return pc_diagnosis_add(&out->diagnosis, &out->inspection.facts, err);
 }
 
-static int profile(const struct course *run, const struct pc_shape *shape, struct pc_error *err)
+/* Finds which findings went and came, if the baseline has a profile that was made the same way. */
+static void find_causes(struct course *course, const struct pc_origin *origin,
+                        const struct pc_diagnosed *after)
 {
-    struct pc_try *out = run->out;
-    struct pc_job job = next_job(run, PC_MODE_PROFILE);
-    const struct pc_past_run *earlier =
-        run->is_fresh
-            ? NULL
-            : pc_reusable_profile(&out->earlier, job.request.submission->sha256, shape->spec);
-
-    if (earlier) {
-        out->tried.profile = (struct pc_try_step){PC_STEP_REUSED, earlier->id};
-        out->tried.run_dir = earlier->run_dir;
-        return 0;
-    }
-    job.request.origin.capture.benchmark_index = shape->index;
-
-    int result = pc_flow_profile(&out->profile, &job, NULL, run->observer, err);
-    out->tried.run_dir = out->profile.directory;
-    if (result < 0 && err->status == PC_EUSAGE) {
-        out->tried.no_profile = pc_arena_printf(&out->card.arena, "%s%s%s", err->message,
-                                                err->hint[0] ? "; " : "", err->hint);
-        return 0;
-    }
-    out->tried.profile = (struct pc_try_step){result == 0 ? PC_STEP_PASSED : PC_STEP_FAILED,
-                                              out->profile.record.entry.id};
-    return result;
-}
-
-static int explain(struct pc_try *out, const struct pc_shape *shape, struct pc_error *err)
-{
-    const struct pc_selection selection = {.benchmark_index = shape->index};
-    const char *run_dir = out->tried.run_dir;
+    struct pc_try *out = course->out;
+    struct pc_reread *before = &out->reread[PC_BEFORE];
     struct pc_error ignored;
 
-    out->is_inspecting = true;
-    out->diagnosis.path = run_dir;
-    if (pc_inspection_open(&out->inspection, run_dir, &selection, PC_LOAD_ALL, err) < 0 ||
-        pc_flow_diagnose(&out->diagnosis, &out->inspection, err) < 0)
-        return -1;
-    out->tried.diagnosis = &out->diagnosis;
-    if (!out->tried.times || out->tried.is_same_source)
-        return 0;
+    if (!out->result.times || pc_equal(out->baseline.sha256, out->timed.sha256))
+        return;
 
-    const struct pc_past_run *before =
-        pc_reusable_profile(&out->earlier, out->baseline.sha256, shape->spec);
-    if (before && pc_flow_compare(&out->causes, (const char *[]){before->run_dir, run_dir},
-                                  &selection, &ignored) == 0)
-        out->tried.causes = &out->causes.diff;
+    const struct pc_known known = pc_known_of(course->session, out->baseline.sha256);
+    const struct pc_past_run *run = pc_known_profile(&known, origin);
+    if (!run || reread(before, course->session->history, run, origin->capture.benchmark_index,
+                       &ignored) < 0)
+        return;
+
+    const struct pc_diagnosed sides[] = {{&before->diagnosis, before->inspection.capture}, *after};
+    if (pc_compare_diagnosed(&out->causes, sides, &ignored) == 0)
+        out->result.causes = &out->causes;
+}
+
+static int profile_anew(struct course *course, const struct pc_job *job, struct pc_error *err)
+{
+    struct pc_try *out = course->out;
+    int status = pc_flow_profile(&out->profile, job, NULL, course->observer, err);
+
+    out->result.run_dir = out->profile.directory;
+    if (status < 0 && err->status == PC_EUSAGE) {
+        out->result.no_profile = pc_arena_printf(&out->arena, "%s%s%s", err->message,
+                                                 err->hint[0] ? "; " : "", err->hint);
+        return 0;
+    }
+    course->last_reused = NULL;
+    out->result.profile = (struct pc_try_step){status == 0 ? PC_STEP_PASSED : PC_STEP_FAILED,
+                                               out->profile.record.entry.id};
+    if (status == 0 && !out->profile.capture) {
+        *err = out->profile.analysis_fault;
+        return err->status == PC_OK ? 0 : -1;
+    }
+    return status;
+}
+
+static int profile(struct course *course, struct pc_error *err)
+{
+    struct pc_try *out = course->out;
+    struct pc_job job = job_for(course, PC_MODE_PROFILE);
+    struct pc_origin *origin = &job.request.origin;
+    struct pc_diagnosed found;
+
+    origin->capture.benchmark_index = choose_shape(course);
+
+    const struct pc_past_run *earlier = pc_known_profile(&course->known, origin);
+    if (earlier) {
+        struct pc_reread *again = &out->reread[PC_AFTER];
+
+        reuse(course, &out->result.profile, earlier);
+        out->result.run_dir = earlier->run_dir;
+        if (reread(again, course->session->history, earlier, origin->capture.benchmark_index, err) <
+            0)
+            return -1;
+        found = (struct pc_diagnosed){&again->diagnosis, again->inspection.capture};
+    } else {
+        if (profile_anew(course, &job, err) < 0)
+            return -1;
+        found = (struct pc_diagnosed){&out->profile.diagnosis, out->profile.capture};
+    }
+    if (!found.capture)
+        return 0;
+    out->result.diagnosis = found.diagnosis;
+    find_causes(course, origin, &found);
     return 0;
 }
 
-int pc_flow_try(struct pc_try *out, const struct pc_venue *venue, bool is_fresh,
-                struct pc_observer *observer, struct pc_error *err)
+static void conclude(struct course *course)
 {
-    const struct course run = {out, venue, is_fresh, observer};
+    struct pc_try *out = course->out;
+    struct pc_history *history = course->session->history;
+    struct pc_error ignored;
 
-    *out = (struct pc_try){.tried.file_name = venue->job.request.submission->name};
-    pc_reusable_open(&out->earlier, venue);
-    if (evaluate(&run, PC_MODE_TEST, err) < 0 || evaluate(&run, PC_MODE_BENCHMARK, err) < 0 ||
-        score(&run, err) < 0)
-        return -1;
-
-    struct pc_shape shape = *choose_shape(&run);
-    shape.index = index_in_task(venue, &shape, &out->card.arena);
-    if (profile(&run, &shape, err) < 0 || (out->tried.run_dir && explain(out, &shape, err) < 0))
-        return -1;
-    return pc_arena_check(&out->card.arena, err);
+    if (course->last_reused)
+        pc_history_mark_current(history, course->last_reused, out->result.file_name, &ignored);
+    if (out->timed.id && !out->failed &&
+        pc_history_failure_of(&out->failure, history, &out->timed.conditions, out->timed.sha256,
+                              &ignored) > 0)
+        out->result.failure = &out->failure;
 }
 
-void pc_try_release(struct pc_try *result)
+static int take_steps(struct course *course, struct pc_error *err)
 {
-    pc_diagnosis_release(&result->diagnosis);
-    if (result->is_inspecting)
-        pc_inspection_close(&result->inspection);
-    pc_compared_release(&result->causes);
-    pc_compared_release(&result->times);
-    pc_arena_release(&result->card.arena);
-    pc_history_close(result->history);
-    pc_reusable_close(&result->earlier);
-    pc_profile_release(&result->profile);
-    pc_evaluation_release(&result->benchmark);
-    pc_evaluation_release(&result->test);
+    if (test(course, err) < 0 || benchmark(course, err) < 0 || score(course, err) < 0)
+        return -1;
+    return profile(course, err);
+}
+
+int pc_flow_try(struct pc_try *out, struct pc_session *session,
+                const struct pc_try_options *options, struct pc_observer *observer,
+                struct pc_error *err)
+{
+    struct course course = {
+        .out = out, .session = session, .options = options, .observer = observer};
+
+    *out = (struct pc_try){.result.file_name = session->request.submission->name};
+    if (pc_session_probe(session, observer, err) < 0)
+        return -1;
+    if (!options->is_fresh)
+        course.known = pc_known_of(session, session->request.submission->sha256);
+
+    int status = take_steps(&course, err);
+    conclude(&course);
+    if (status < 0 || pc_arena_check(&out->card.arena, err) < 0)
+        return -1;
+    return pc_arena_check(&out->arena, err);
+}
+
+void pc_try_release(struct pc_try *tried)
+{
+    pc_diff_release(&tried->causes);
+    for (int side = 0; side < PC_SIDES; side++) {
+        pc_diagnosis_release(&tried->reread[side].diagnosis);
+        pc_inspection_close(&tried->reread[side].inspection);
+    }
+    pc_compared_release(&tried->times);
+    pc_arena_release(&tried->card.arena);
+    pc_profile_release(&tried->profile);
+    pc_evaluation_release(&tried->benchmark);
+    pc_evaluation_release(&tried->test);
+    pc_arena_release(&tried->arena);
 }

@@ -8,6 +8,9 @@
 
 enum { MOST_CASES = 10000 };
 
+const char *const pc_fault_names[] = {"ok",      "wrong_output",  "crashed",
+                                      "timeout", "compile_error", NULL};
+
 /* Splits "<kind>.<index>.<field>", and returns the index or -1. */
 static long case_index(const char *key, const char *kind, const char **field)
 {
@@ -146,8 +149,12 @@ int pc_outcome_add_stage(struct pc_outcome *outcome, const struct pc_stage *stag
     copy->start_time = pc_arena_copy(arena, stage->start_time);
     copy->end_time = pc_arena_copy(arena, stage->end_time);
     if (!stage->secret) {
+        const struct pc_case *earlier = outcome->benchmarks.items;
+
         read_cases(arena, &outcome->tests, execution->result, "test");
         read_cases(arena, &outcome->benchmarks, execution->result, "benchmark");
+        if (outcome->benchmarks.items != earlier)
+            outcome->has_ranked_times = pc_equal(stage->mode, pc_mode_names[PC_MODE_LEADERBOARD]);
         outcome->out = followed_by(arena, outcome->out, execution->out);
         outcome->errors = followed_by(arena, outcome->errors, execution->errors);
         if (!stage->passed && outcome->failure.status == PC_OK)
@@ -230,6 +237,44 @@ void pc_outcome_judge(struct pc_outcome *outcome)
 
         pc_format(failure->message + used, sizeof failure->message - used, "; the service says: %s",
                   outcome->job_error);
+    }
+}
+
+enum pc_fault pc_outcome_fault(const struct pc_outcome *outcome)
+{
+    const struct pc_execution *failed = &outcome->failed;
+
+    if (outcome->failure.status != PC_EKERNEL || outcome->was_stopped)
+        return PC_NO_FAULT;
+    if (outcome->first_error || failed->compile_failed)
+        return PC_FAULT_COMPILE_ERROR;
+    if (failed->exit_code == PC_EXIT_TIME_LIMIT)
+        return PC_FAULT_TIMEOUT;
+    if (failed->exit_code == PC_EXIT_WRONG_OUTPUT || (failed->ran && failed->exit_code == 0))
+        return PC_FAULT_WRONG_OUTPUT;
+    return PC_FAULT_CRASHED;
+}
+
+/* The task's index of the shape that the evaluator was given at this position. */
+static long long index_given(const struct pc_task *task, const struct pc_request *request,
+                             int position)
+{
+    if ((size_t)position < request->shape_count)
+        return request->shapes[position];
+    if (task->ranking == PC_RANK_LAST && position == 0 && task->benchmarks.count > 0)
+        return (long long)task->benchmarks.count - 1;
+    return position;
+}
+
+void pc_outcome_number_shapes(struct pc_outcome *outcome, const struct pc_task *task,
+                              const struct pc_request *request)
+{
+    for (size_t i = 0; i < outcome->benchmarks.count; i++) {
+        struct pc_case *item = &outcome->benchmarks.items[i];
+        long long given = request ? index_given(task, request, item->index) : item->index;
+        int found = pc_task_find_shape(task, item->spec, given);
+
+        item->index = found >= 0 ? found : (int)given;
     }
 }
 

@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "job/execution.h"
 #include "job/request.h"
+#include "job/task.h"
 
 /* A test or a benchmark shape. Times that were not measured are NAN. */
 struct pc_case {
@@ -29,6 +30,18 @@ struct pc_stage {
 
 enum { PC_MOST_STAGES = 64 };
 
+/* How a kernel failed. A fault of the service, the machine or a profiler is none of these. */
+enum pc_fault {
+    PC_NO_FAULT,
+    PC_FAULT_WRONG_OUTPUT,
+    PC_FAULT_CRASHED,
+    PC_FAULT_TIMEOUT,
+    PC_FAULT_COMPILE_ERROR,
+};
+
+/* As JSON and the history spell them; ends with NULL. */
+extern const char *const pc_fault_names[];
+
 /* Start with zeroes and the fields down to `detail`; its strings are borrowed or in `arena`. */
 struct pc_outcome {
     enum pc_mode mode;
@@ -44,6 +57,7 @@ struct pc_outcome {
     struct pc_stage stages[PC_MOST_STAGES];
     size_t stage_count;
     struct pc_cases tests, benchmarks;
+    bool has_ranked_times;      /* `benchmarks` are the leaderboard stage's */
     struct pc_execution failed; /* the first public stage that did not pass, without its `result` */
     const char *out,
         *errors;             /* what the public stages printed, in order; NULL if it is not known */
@@ -65,6 +79,13 @@ int pc_outcome_add_stage(struct pc_outcome *outcome, const struct pc_stage *stag
                          const struct pc_execution *execution, struct pc_error *err);
 /* Call once, after the last stage. A local outcome needs no secret stage and is never ranked. */
 void pc_outcome_judge(struct pc_outcome *outcome);
+enum pc_fault pc_outcome_fault(const struct pc_outcome *outcome);
+/*
+ * An evaluator numbers the shapes that it was given. This gives each its index in the task, by its
+ * spec. `request`, unless it is NULL, tells which shapes were given, for a spec that does not.
+ */
+void pc_outcome_number_shapes(struct pc_outcome *outcome, const struct pc_task *task,
+                              const struct pc_request *request);
 /* The output worth showing: that of the stage that failed, or else of all that passed. */
 struct pc_execution pc_outcome_output(const struct pc_outcome *outcome);
 void pc_outcome_release(struct pc_outcome *outcome);

@@ -12,8 +12,9 @@ extern const char *const pc_mode_names[];
 
 /*
  * For benchmarks that are started together on one GPU. Each builds in a folder of its own, gets
- * as far as the kernel's first call, and then waits until the GPU is quiet. It may wait a second
- * time, with no process left, until the others hold no memory on the GPU either.
+ * as far as the kernel's first call or the evaluator's first clock, and then waits until the GPU is
+ * quiet. It may wait a second time, with no process left, until the others hold no memory on the
+ * GPU either.
  */
 struct pc_gpu_lock {
     void (*wait)(void *context, bool is_paused);

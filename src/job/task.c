@@ -1,6 +1,7 @@
 #include "job/task.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/os/file.h"
@@ -253,13 +254,51 @@ static int read_settings(struct pc_task *task, struct pc_error *err)
     return read_limit(&task->ranked_limit_s, tree, "ranked_timeout", err);
 }
 
+static void add_member(struct pc_buf *all, const cJSON *tree, const char *key)
+{
+    char *text = setting(tree, key) ? cJSON_PrintUnformatted(setting(tree, key)) : NULL;
+
+    if (setting(tree, key) && !text)
+        all->state = PC_BUF_NO_MEMORY;
+    pc_buf_printf(all, "%s %s\n", key, text ? text : "");
+    free(text);
+}
+
+static int take_digest(struct pc_task *task, struct pc_error *err)
+{
+    static const char *const members[] = {"lang", "config", "libraries", "tests", "benchmarks"};
+    struct pc_buf all = PC_BUF(64 * PC_MIB);
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < task->file_count; i++) {
+        const struct pc_task_file *file = &task->files[i];
+        char content[PC_SHA256_HEX_SIZE] = "";
+
+        if (file->data)
+            result = pc_sha256_hex(content, file->data, file->size, err);
+        pc_buf_printf(&all, "%s %s\n", file->name, content);
+    }
+    for (size_t i = 0; i < PC_COUNT(members); i++)
+        add_member(&all, task->tree, members[i]);
+    pc_buf_printf(&all, "%s %s %d %g %g %g", pc_ranking_names[task->ranking],
+                  task->seed ? task->seed : "", task->multi_gpu, task->test_limit_s,
+                  task->benchmark_limit_s, task->ranked_limit_s);
+    if (result == 0)
+        result = pc_buf_check(&all, PC_EINPUT, "the task", err);
+    if (result == 0)
+        result = pc_sha256_hex(task->digest, all.data, all.size, err);
+    pc_buf_release(&all);
+    return result;
+}
+
 static int read_task(struct pc_task *task, const char *folder, struct pc_error *err)
 {
     if (!cJSON_IsObject(task->tree))
         return pc_fail(err, PC_EINPUT, "it is not a map with 'files', 'lang' and 'config'");
     if (read_files(task, folder, err) < 0 || read_config(task, err) < 0 ||
         read_shapes(task, &task->tests, "tests", err) < 0 ||
-        read_shapes(task, &task->benchmarks, "benchmarks", err) < 0 || read_settings(task, err) < 0)
+        read_shapes(task, &task->benchmarks, "benchmarks", err) < 0 ||
+        read_settings(task, err) < 0 || take_digest(task, err) < 0)
         return -1;
     return pc_arena_check(&task->arena, err);
 }
@@ -292,6 +331,25 @@ void pc_task_release(struct pc_task *task)
     cJSON_Delete(task->tree);
     pc_arena_release(&task->arena);
     *task = (struct pc_task){0};
+}
+
+int pc_task_find_shape(const struct pc_task *task, const char *spec, long long likely)
+{
+    struct pc_arena arena = {0};
+    const char *key = pc_spec_key(&arena, spec);
+    int found = -1;
+
+    for (size_t i = 0; key && i < task->benchmarks.count; i++)
+        if (pc_equal(key, pc_spec_key(&arena, task->benchmarks.specs[i])) &&
+            (found < 0 || found != likely))
+            found = (int)i;
+    pc_arena_release(&arena);
+    return found;
+}
+
+bool pc_is_ranked(enum pc_ranking ranking, size_t count, long long index)
+{
+    return ranking != PC_RANK_LAST || index == (long long)count - 1;
 }
 
 void pc_score_add(struct pc_score *score, double time)

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/json.h"
+#include "base/sha256.h"
 
 struct pc_task_file {
     const char *name; /* relative, and stays inside the working directory */
@@ -21,6 +22,9 @@ enum pc_ranking { PC_RANK_LAST, PC_RANK_MEAN, PC_RANK_GEOM };
 
 /* As a task spells them. */
 extern const char *const pc_ranking_names[PC_RANK_GEOM + 1];
+
+/* Whether the shape at this index, among a task's `count`, is part of the score. */
+bool pc_is_ranked(enum pc_ranking ranking, size_t count, long long index);
 
 /* Adds up shapes' times as a leaderboard does. Start with {.ranking = ...}. */
 struct pc_score {
@@ -43,7 +47,8 @@ struct pc_task {
     enum pc_ranking ranking;
     double test_limit_s, benchmark_limit_s, ranked_limit_s;
     bool multi_gpu;
-    const char *seed; /* or NULL */
+    const char *seed;                /* or NULL */
+    char digest[PC_SHA256_HEX_SIZE]; /* of all that bears on a result: not of its description */
 
     cJSON *tree;
     struct pc_arena arena;
@@ -57,5 +62,8 @@ int pc_task_load(struct pc_task *task, const char *path, struct pc_error *err);
 /* From the service's form, in which `files` maps names to contents. The tree is copied. */
 int pc_task_from_service(struct pc_task *task, const cJSON *definition, struct pc_error *err);
 void pc_task_release(struct pc_task *task);
+
+/* The index of the benchmark that has this spec, or -1. Of several, `likely` if it is one. */
+int pc_task_find_shape(const struct pc_task *task, const char *spec, long long likely);
 
 #endif

@@ -8,6 +8,8 @@ const char *pc_warning_name(enum pc_warning_id id)
         [PC_WARN_PARTIAL_RUN] = "partial_run",
         [PC_WARN_STALE_RESULT] = "stale_result",
         [PC_WARN_DIFFERENT_LAUNCH_COUNT] = "different_launch_count",
+        [PC_WARN_DIFFERENT_CONDITIONS] = "different_conditions",
+        [PC_WARN_SAME_RUN] = "same_run",
         [PC_WARN_LAUNCH_CAP_REACHED] = "launch_cap_reached",
         [PC_WARN_AUTOTUNING] = "autotuning",
         [PC_WARN_PARTIAL_COVERAGE] = "partial_coverage",

@@ -1,6 +1,9 @@
 #include "load/reference.h"
 
+#include <math.h>
+
 #include "base/text.h"
+#include "store/history/best.h"
 
 enum { RECENT_RUNS = 50 };
 
@@ -17,22 +20,19 @@ bool pc_means_latest(const char *path)
 static int find_last(struct pc_past_run *out, struct pc_history *history, const char *name,
                      struct pc_error *err)
 {
-    struct pc_past_runs runs;
-
     /* The latest run on record would not be the latest that was made. */
     if (pc_history_is_off()) {
         pc_error_set(err, PC_EINPUT, "there is no @%s: POPCORN_NO_HISTORY is set", name);
         return pc_hint(err, "unset it, or name a run directory");
     }
-    if (pc_history_list(&runs, history, &(struct pc_history_view){0}, 1, err) < 0)
-        return -1;
-    if (runs.count == 0) {
+
+    int found = pc_history_latest(out, history, err);
+    if (found == 0) {
         pc_error_set(err, PC_EINPUT,
                      "there is no @%s: the history has no run from this folder and service", name);
         return pc_hint(err, "'popcorn history --all' lists every run, and @ID names any of them");
     }
-    *out = runs.items[0];
-    return 0;
+    return found < 0 ? -1 : 0;
 }
 
 static int find_relative(struct pc_past_run *out, struct pc_history *history, const char *name,
@@ -44,15 +44,21 @@ static int find_relative(struct pc_past_run *out, struct pc_history *history, co
     if (find_last(&last, history, name, err) < 0)
         return -1;
 
-    int found = wants_best ? pc_history_best(out, history, &last, false, err)
-                           : pc_history_before(out, history, &last, err);
+    int found = wants_best
+                    ? pc_history_best(out, history, &(struct pc_best_query){.like = &last}, err)
+                    : pc_history_before(out, history, &last, err);
     if (found != 0)
         return found < 0 ? -1 : 0;
-    pc_error_set(err, PC_EINPUT,
-                 "there is no @%s: the latest run, @%lld, is a %s, and %s of the same leaderboard, "
-                 "GPU and service %s",
-                 name, last.id, last.series.kind, wants_best ? "none" : "no earlier one",
-                 wants_best ? "has passed with the time of all its work" : "has a result");
+    if (wants_best)
+        pc_error_set(err, PC_EINPUT,
+                     "there is no @best: under the conditions of the latest run, @%lld, no source "
+                     "has passed with the time of all its work",
+                     last.id);
+    else
+        pc_error_set(err, PC_EINPUT,
+                     "there is no @prev: the latest run, @%lld, is a %s, and no earlier one with "
+                     "the same task, GPU and service has a result",
+                     last.id, last.mode);
     return pc_hint(err, "'popcorn history' lists the runs, and @ID names any of them");
 }
 
@@ -78,6 +84,57 @@ int pc_reference_find(struct pc_past_run *out, struct pc_history *history, const
     return pc_hint(err, "'popcorn history' lists the runs; their ids are not submission ids");
 }
 
+int pc_reference_times_of(struct pc_past_run *out, struct pc_history *history,
+                          const struct pc_past_run *run, struct pc_error *err)
+{
+    const struct pc_past_run *found = NULL;
+    struct pc_past_runs runs;
+
+    if (pc_history_runs_of(&runs, history, &run->conditions, run->sha256, err) < 0)
+        return -1;
+    for (size_t i = 0; i < runs.count; i++) {
+        const struct pc_past_run *timed = &runs.items[i];
+
+        if (timed->conditions.kind == PC_KIND_BENCHMARK && pc_past_run_is_timed(timed) &&
+            (!found || (isnan(found->score_ns) && !isnan(timed->score_ns))))
+            found = timed;
+    }
+    if (found)
+        *out = *found;
+    return found != NULL;
+}
+
+static bool shares_a_shape(const struct pc_past_run *run, const struct pc_past_run *other)
+{
+    for (size_t i = 0; i < other->shape_count; i++)
+        if (pc_past_run_shape(run, other->shapes[i].benchmark.spec))
+            return true;
+    return false;
+}
+
+int pc_reference_profile_of(struct pc_past_run *out, struct pc_history *history,
+                            const struct pc_past_run *run, const struct pc_past_run *beside,
+                            struct pc_error *err)
+{
+    const struct pc_conditions *conditions = beside ? &beside->conditions : &run->conditions;
+    struct pc_past_runs runs;
+
+    if (run->run_dir)
+        return 0;
+    if (pc_history_runs_of(&runs, history, conditions, run->sha256, err) < 0)
+        return -1;
+    for (size_t i = 0; i < runs.count; i++) {
+        const struct pc_past_run *profile = &runs.items[i];
+
+        if (profile->run_dir && pc_equal(profile->outcome, "passed") &&
+            pc_is_directory(profile->run_dir) && (!beside || shares_a_shape(profile, beside))) {
+            *out = *profile;
+            return 1;
+        }
+    }
+    return 0;
+}
+
 static int fail_no_capture(struct pc_history *history, const struct pc_past_run *run,
                            struct pc_error *err)
 {
@@ -97,7 +154,9 @@ static int find_directory(char out[PC_PATH_MAX], struct pc_history *history, con
 {
     struct pc_past_run run;
 
-    if (pc_reference_find(&run, history, reference, err) < 0)
+    if (pc_reference_find(&run, history, reference, err) < 0 ||
+        (pc_equal(reference, "@best") &&
+         pc_reference_profile_of(&run, history, &run, NULL, err) < 0))
         return -1;
     if (!run.run_dir)
         return fail_no_capture(history, &run, err);
@@ -112,7 +171,7 @@ int pc_reference_resolve(char out[PC_PATH_MAX], const char *reference, struct pc
     struct pc_history *history;
 
     out[0] = '\0';
-    if (pc_history_open(&history, PC_HISTORY_READ, err) < 0)
+    if (pc_history_open(&history, PC_HISTORY_PATIENT, err) < 0)
         return -1;
 
     int result = find_directory(out, history, reference, err);

@@ -3,7 +3,7 @@
 #define PC_RUNNER_LOCAL_H
 
 #include "job/outcome.h"
-#include "runner/evaluator.h"
+#include "runner/evaluator/evaluator.h"
 
 /* Fails with PC_EUSAGE unless the task has the shapes that the request needs. */
 int pc_local_check(const struct pc_request *request, const struct pc_task *task,
@@ -12,10 +12,12 @@ int pc_local_check(const struct pc_request *request, const struct pc_task *task,
 struct pc_task_shapes pc_local_shapes(const struct pc_request *request, const struct pc_task *task,
                                       struct pc_arena *arena);
 
+/* Fills the job's machine, and runs nothing of the kernel. */
+int pc_local_probe(const struct pc_local_job *job, struct pc_observer *observer,
+                   struct pc_error *err);
 /*
- * Test, benchmark or leaderboard mode. Fills
- * and judges the outcome, which the caller releases whatever happens. A kernel that does not pass
- * is no failure here.
+ * Test, benchmark or leaderboard mode. Fills and judges the outcome, which the caller releases
+ * whatever happens. A kernel that does not pass is no failure here.
  */
 int pc_local_evaluate(struct pc_outcome *outcome, const struct pc_local_job *job,
                       struct pc_observer *observer, struct pc_error *err);

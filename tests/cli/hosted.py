@@ -94,6 +94,10 @@ class HostedTest(CliTest):
     def posts(self, server=None):
         return [sent for sent in (server or self.service).requests if sent.method == "POST"]
 
+    def job_requests(self):
+        """All but those for the leaderboards' tasks."""
+        return [sent for sent in self.service.requests if sent.path != "/leaderboards"]
+
     def assert_unpacked(self, folder, data):
         archive = zipfile.ZipFile(io.BytesIO(data))
         self.assertEqual(sorted(path.name for path in folder.iterdir()), sorted(archive.namelist()))

@@ -35,7 +35,7 @@ class OptionTest(HostedTest):
                 ("submission.py --mode test --benchmark-index 0", "only to a profile"),
                 ("submission.py --mode test --artifacts-dir x", "only to a profile"),
                 ("submission.py --profile --detach", "cancels it"),
-                ("submission.py --profile --task x", "needs --local"),
+                ("submission.py --mode test --sanitize", "needs --local"),
                 ("submission.py --profile -o ./submission.py", "would replace the input"),
                 ("submission.py --profile --note -h", "--leaderboard is missing"),
                 ("wait #7", "not a submission's id"),

@@ -192,11 +192,11 @@ class Choosing(HistoryTest):
                          [3, 1, 1])
         self.assertEqual(self.id_of("@best"), 1)
 
-    def test_references_stay_within_the_kind_of_the_latest_run(self):
+    def test_prev_stays_within_its_kind_and_best_is_a_benchmark(self):
         for name, mode in (("naive.py", "profile"), ("naive.py", "benchmark"),
                            ("tiled.py", "test"), ("tiled.py", "profile")):
             self.submit(name, mode)
-        self.assertEqual([self.id_of(name) for name in ("@prev", "@last", "@best")], [1, 4, 4])
+        self.assertEqual([self.id_of(name) for name in ("@prev", "@last", "@best")], [1, 4, 2])
         self.assertIn("naive.py:13", self.popcorn("report", "@prev").stdout)
         self.submit("tiled.py", "leaderboard")
         self.assertEqual([self.id_of(name) for name in ("@prev", "@last", "@best")], [2, 5, 5])
@@ -299,7 +299,7 @@ class Faults(HistoryTest):
 
     def test_a_newer_schema_or_another_database_is_refused(self):
         self.submit("naive.py")
-        for change, words in (("user_version = 2", "from a newer popcorn"),
+        for change, words in (("user_version = 3", "from a newer popcorn"),
                               ("application_id = 0", "some other database")):
             self.sql(f"PRAGMA {change}")
             before = self.database.read_bytes()

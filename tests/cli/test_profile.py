@@ -311,4 +311,4 @@ class OlderRouteTest(HostedTest):
                          "k")
         self.assertIn("ignores capture options",
                       self.popcorn(*arguments, "--benchmark-index", "0", status=2).stderr)
-        self.assertEqual(len(self.service.requests), 1)
+        self.assertEqual(len(self.job_requests()), 1)

@@ -260,7 +260,7 @@ class JobPlayer(Player):
                 path = recordings.exchange(polls[0])["request"]["path"]
                 self.service.script(f"GET {path}", *map(recordings.recorded_reply, polls))
                 done = self.upload(post, "--output", "out/result.txt", status=status)
-                self.assertEqual([sent.path for sent in self.service.requests[1:]],
+                self.assertEqual([sent.path for sent in self.job_requests()[1:]],
                                  [path] * len(polls))
                 self.assertEqual(done.stdout[:len(start)], start)
                 self.assertIn(f"Submission {path.split('/')[-1]} accepted.\n", done.stderr)

@@ -159,7 +159,7 @@ class SeveralGpus(ModalTest, LoopTest):
         for tile, variant in by_tile(result).items():
             self.assertAlmostEqual(variant["time_ns"] / original,
                                    (1000 + 10 * abs(int(tile) - 64)) / 1480)
-        self.assert_sandboxes_ended(4)
+        self.assert_sandboxes_ended(3)
 
     def test_try_keeps_one_sandbox(self):
         self.write("kernel.py", kernel())

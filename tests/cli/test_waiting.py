@@ -22,7 +22,7 @@ class JobTest(HostedTest):
         self.service.script(POST, reply("submit-test-pass-0-post"))
 
     def polls(self):
-        return [sent for sent in self.service.requests if sent.method == "GET"]
+        return [sent for sent in self.job_requests() if sent.method == "GET"]
 
 
 class FaultTest(JobTest):

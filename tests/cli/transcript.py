@@ -18,7 +18,7 @@ VARYING = [
     (r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?", "DATE"),
     (r"(?m)^\[\d+:\d\d\] .*\n", ""),  # progress
     (r"popcorn \d+\.\d+\.\d+", "popcorn VERSION"),
-    (r'("(?:version|cpu|platform|hostname|client_version)": )".*"', r'\1"..."'),
+    (r'("(?:version|cpu|platform|hostname|client_version|task_sha256)": )".*"', r'\1"..."'),
     (r"(?<=DATE  )\d{5} days", "##### days"),
     (r"(?<=python  works   )[\d.]+", "VERSION"),
 ]
@@ -56,7 +56,8 @@ def check(test, name, actual):
         golden.write_text(actual, encoding="utf-8")
     expected = golden.read_text(encoding="utf-8")
     changes = list(difflib.unified_diff(expected.splitlines(), actual.splitlines(), lineterm=""))
-    test.assertFalse(changes, f"{golden} differs:\n" + "\n".join(changes[2:120]))
+    if changes:
+        test.fail(f"{golden} differs:\n" + "\n".join(changes[2:120]))
 
 
 def member_paths(value, path=""):

@@ -67,19 +67,22 @@ static void count_shape(void *context, const struct pc_profile *profile,
 
 static int profile_with(struct pc_profile *out, struct replay *replay, struct pc_observer *observer)
 {
-    const struct pc_job job = {
-        .backend = &replay->backend,
-        .request = {.mode = PC_MODE_PROFILE,
-                    .origin = {.leaderboard = "zoo",
-                               .file_path = "/kernel.py",
-                               .capture.benchmark_index = PC_ALL_BENCHMARKS}},
-        .artifacts_dir = folder,
-    };
+    static struct pc_session session;
     const struct pc_profile_listener listener = {count_shape, replay};
     struct pc_error err;
 
     replay->backend = (struct pc_backend){
         .id = PC_BACKEND_LOCAL, .service = "local", .self = replay, .profile = replay_shapes};
+    pc_session_close(&session);
+    session = (struct pc_session){
+        .request.origin = {.leaderboard = "zoo",
+                           .file_path = "/kernel.py",
+                           .capture.benchmark_index = PC_ALL_BENCHMARKS},
+        .artifacts_dir = folder,
+    };
+    assert_int_equal(pc_session_open(&session, &replay->backend, &err), 0);
+
+    const struct pc_job job = pc_session_job(&session, PC_MODE_PROFILE, NULL);
     return pc_flow_profile(out, &job, &listener, observer, &err);
 }
 

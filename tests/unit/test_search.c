@@ -67,8 +67,9 @@ static double search(const double times[POINTS], size_t lanes, size_t *runs)
             break;
         for (; done < tuning.count; done++) {
             variants[done].time_ns = times[number_of(&variants[done].point)];
-            variants[done].result.status =
-                isnan(variants[done].time_ns) ? PC_VARIANT_CRASHED : PC_VARIANT_OK;
+            variants[done].result.fault =
+                isnan(variants[done].time_ns) ? PC_FAULT_CRASHED : PC_NO_FAULT;
+            variants[done].result.is_done = true;
             best = fmin(best, variants[done].time_ns);
         }
     }

@@ -118,6 +118,12 @@ static const char *trace_instead(struct pc_warning *warning, const struct pc_sha
            "synchronisation. Cut the host's work first. A trace on your own GPU shows where it is.";
 }
 
+bool pc_covers_little(double held_ns, double whole_ns)
+{
+    return whole_ns > 0 && held_ns < LOW_COVERAGE * whole_ns &&
+           whole_ns - held_ns >= LEAST_MISSING_NS;
+}
+
 void pc_check_coverage(struct pc_assessment *out, const struct pc_shape_facts *facts,
                        struct pc_arena *arena)
 {
@@ -127,7 +133,7 @@ void pc_check_coverage(struct pc_assessment *out, const struct pc_shape_facts *f
 
     out->benchmark_ns = whole_ns > 0 ? whole_ns : NAN;
     out->coverage = whole_ns > 0 && held_ns >= 0 ? fmin(held_ns / whole_ns, 1) : NAN;
-    if (!(out->coverage < LOW_COVERAGE) || whole_ns - held_ns < LEAST_MISSING_NS || is_traced)
+    if (isnan(out->coverage) || !pc_covers_little(held_ns, whole_ns) || is_traced)
         return;
 
     struct pc_warning warning = {.id = PC_WARN_PARTIAL_COVERAGE};

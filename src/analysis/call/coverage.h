@@ -10,5 +10,7 @@
  */
 void pc_check_coverage(struct pc_assessment *out, const struct pc_shape_facts *facts,
                        struct pc_arena *arena);
+/* Whether kernels that took this long leave much of a call of that length unexplained. */
+bool pc_covers_little(double held_ns, double whole_ns);
 
 #endif

@@ -6,8 +6,6 @@
 #include "analysis/diff/parts.h"
 #include "base/text.h"
 
-/* Standard errors come from within one run, and two runs differ by more, so two would be lax. */
-
 const char *const pc_side_names[PC_SIDES] = {"before", "after"};
 
 double pc_ratio(double before, double after)
@@ -150,12 +148,14 @@ static void match_timing(struct pc_measured *side, const struct pc_measured *oth
 }
 
 int pc_diff_compare(struct pc_diff *diff, struct pc_shape_change *shape,
-                    struct pc_capture *const captures[PC_SIDES], struct pc_error *err)
+                    struct pc_capture *const captures[PC_SIDES],
+                    const struct pc_shape_diagnosis *const diagnoses[PC_SIDES],
+                    struct pc_error *err)
 {
     shape->like_for_like_ns = NAN;
     for (int side = 0; side < PC_SIDES; side++)
         if (captures[side])
-            measure(shape->sides[side], captures[side], diff->diagnoses[side].last);
+            measure(shape->sides[side], captures[side], diagnoses[side]);
     for (int side = 0; side < PC_SIDES; side++)
         if (shape->sides[side] && shape->sides[!side])
             match_timing(shape->sides[side], shape->sides[!side]);
@@ -253,15 +253,17 @@ int pc_diff_finish(struct pc_diff *diff, struct pc_error *err)
     return pc_arena_check(&diff->arena, err);
 }
 
-struct pc_time_change pc_diff_score(const struct pc_diff *diff, enum pc_ranking ranking)
+struct pc_time_change pc_diff_score(const struct pc_diff *diff, enum pc_ranking ranking,
+                                    size_t count)
 {
     struct pc_time_change change = {0};
     double variance = 0;
 
-    if (ranking == PC_RANK_GEOM)
+    for (size_t i = 0; ranking == PC_RANK_LAST && i < diff->shape_count; i++)
+        if (pc_is_ranked(ranking, count, diff->shapes[i].index))
+            return diff->shapes[i].time;
+    if (ranking != PC_RANK_MEAN)
         return diff->geomean;
-    if (ranking == PC_RANK_LAST)
-        return diff->shapes[diff->shape_count - 1].time;
     for (int side = 0; side < PC_SIDES; side++) {
         double sum = 0, squares = 0;
 

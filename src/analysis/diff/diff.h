@@ -7,8 +7,8 @@
 #define PC_ANALYSIS_DIFF_DIFF_H
 
 #include "analysis/diagnosis.h"
+#include "job/conditions.h"
 #include "job/noise.h"
-#include "job/task.h"
 
 enum pc_side { PC_BEFORE, PC_AFTER, PC_SIDES };
 
@@ -16,7 +16,12 @@ enum pc_side { PC_BEFORE, PC_AFTER, PC_SIDES };
 extern const char *const pc_side_names[PC_SIDES];
 
 /* What measured a time. Times of different kinds say nothing about a change. */
-enum pc_timing { PC_TIMED_BY_NCU, PC_TIMED_BY_TRACE, PC_TIMED_BY_BENCHMARK };
+enum pc_timing {
+    PC_TIMED_BY_NCU,
+    PC_TIMED_BY_TRACE,
+    PC_TIMED_BY_BENCHMARK,
+    PC_TIMED_BY_RANKED_RUN
+};
 
 /* One shape, on one side. */
 struct pc_measured {
@@ -37,6 +42,7 @@ struct pc_diff_source {
     const char *path; /* as typed */
     long long run_id; /* in the history, or 0 */
     struct pc_origin origin;
+    const struct pc_conditions *conditions; /* of that run, or NULL */
     const char *note;
     const char *shortfall; /* why its run is not whole, or NULL */
     bool capture_is_gone;  /* so the times are those that the history kept */
@@ -122,13 +128,16 @@ struct pc_diff {
 
 /* Keeps only benchmark `index`, unless that is negative. Fails if no shape has a partner. */
 int pc_diff_pair_shapes(struct pc_diff *diff, long long index, struct pc_error *err);
-/* A capture may be NULL; any other must be the last in its side's diagnosis. */
+/* A capture may be NULL. The diagnosis of any other must outlive the diff. */
 int pc_diff_compare(struct pc_diff *diff, struct pc_shape_change *shape,
-                    struct pc_capture *const captures[PC_SIDES], struct pc_error *err);
+                    struct pc_capture *const captures[PC_SIDES],
+                    const struct pc_shape_diagnosis *const diagnoses[PC_SIDES],
+                    struct pc_error *err);
 /* Works out the times, the warnings and the gates. Fails if nothing could be compared. */
 int pc_diff_finish(struct pc_diff *diff, struct pc_error *err);
-/* The change of a leaderboard's score, once the diff is finished. */
-struct pc_time_change pc_diff_score(const struct pc_diff *diff, enum pc_ranking ranking);
+/* The change of a leaderboard's score, once the diff is finished. `count` is of its shapes. */
+struct pc_time_change pc_diff_score(const struct pc_diff *diff, enum pc_ranking ranking,
+                                    size_t count);
 
 void pc_diff_release(struct pc_diff *diff);
 

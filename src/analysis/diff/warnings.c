@@ -34,7 +34,8 @@ const char *pc_timing_name(enum pc_timing timing)
 {
     static const char *const names[] = {[PC_TIMED_BY_NCU] = "an ncu profile",
                                         [PC_TIMED_BY_TRACE] = "a trace",
-                                        [PC_TIMED_BY_BENCHMARK] = "a benchmark"};
+                                        [PC_TIMED_BY_BENCHMARK] = "a benchmark",
+                                        [PC_TIMED_BY_RANKED_RUN] = "the leaderboard mode"};
 
     return names[timing];
 }
@@ -75,7 +76,9 @@ static void check_sources(struct pc_diff *diff)
         warn(diff, PC_WARN_DIFFERENT_SERVICE,
              "The times come from different machines: %s before, and %s after.", places[PC_BEFORE],
              places[PC_AFTER]);
-    if (known_to_differ(before->origin.leaderboard, after->origin.leaderboard))
+    bool is_one_task = before->conditions && after->conditions &&
+                       pc_equal(before->conditions->task, after->conditions->task);
+    if (!is_one_task && known_to_differ(before->origin.leaderboard, after->origin.leaderboard))
         warn(diff, PC_WARN_DIFFERENT_LEADERBOARD, "The leaderboard was %s before, and is %s after.",
              before->origin.leaderboard, after->origin.leaderboard);
     if (pc_diff_filters_differ(diff))
@@ -92,6 +95,26 @@ static void check_sources(struct pc_diff *diff)
             warn(diff, PC_WARN_CAPTURE_GONE,
                  "The directory of run %lld is gone, so only its recorded times are compared.",
                  diff->sources[side].run_id);
+}
+
+/* What the other checks have not told. */
+static void check_conditions(struct pc_diff *diff)
+{
+    const struct pc_diff_source *before = &diff->sources[PC_BEFORE];
+    const struct pc_diff_source *after = &diff->sources[PC_AFTER];
+
+    if (!before->conditions || !after->conditions ||
+        pc_warnings_have(&diff->warnings, PC_WARN_DIFFERENT_SERVICE) ||
+        pc_warnings_have(&diff->warnings, PC_WARN_DIFFERENT_GPU))
+        return;
+
+    const char *changed =
+        pc_conditions_difference(&diff->arena, before->conditions, after->conditions);
+    if (changed)
+        warn(diff, PC_WARN_DIFFERENT_CONDITIONS,
+             "Between the two runs, %s changed, so the difference may not be the code's.", changed);
+    if (before->run_id == after->run_id)
+        warn(diff, PC_WARN_SAME_RUN, "Both sides are the same run, @%lld.", after->run_id);
 }
 
 /* nsys adds the device's number: "NVIDIA H200 (0)". */
@@ -220,6 +243,7 @@ void pc_diff_add_warnings(struct pc_diff *diff)
         for (int side = PC_SIDES; side-- > 0;)
             check_side(diff, shape, side);
     }
+    check_conditions(diff);
     if (!diff->caveat && pc_warnings_have(&diff->warnings, PC_WARN_DIFFERENT_LAUNCH_COUNT))
         diff->caveat = "the numbers of launches differ";
 }

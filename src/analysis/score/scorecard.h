@@ -13,8 +13,9 @@ struct pc_scored_shape {
     double time_ns, best_ns, floor_ns;
     const char *floor_from; /* "profile" or "formula"; NULL with no floor */
 
-    /* Filled by pc_scorecard_total: the share of the score that would be saved. */
-    double gain_if_halved, gain_at_floor;
+    /* Filled by pc_scorecard_total. */
+    bool counts;                          /* it is ranked, or none of the shapes is */
+    double gain_if_halved, gain_at_floor; /* the share of `time_ns` that would be saved */
 };
 
 struct pc_scorecard {
@@ -22,15 +23,16 @@ struct pc_scorecard {
     const char *leaderboard, *gpu, *file_name;
     enum pc_ranking ranking;
     bool is_ranking_known;
-    size_t task_shape_count;    /* or 0 if it is not known */
-    const char *last_shape_key; /* of the task */
+    size_t task_shape_count; /* or 0 if it is not known */
     struct pc_scored_shape *shapes;
     size_t shape_count;
     double first_place_ns;
     const char *ranked_gpu; /* where that was set */
 
     /* Filled by pc_scorecard_total. */
-    double score_ns, best_ns;
+    double time_ns, best_ns; /* of the shapes that count, added up as the task does */
+    size_t counted;
+    double score_ns; /* that time, or NAN if those shapes are not ranked */
     const struct pc_scored_shape *most_to_gain;
     bool is_partial; /* it lacks shapes that the leaderboard counts */
 

@@ -96,7 +96,7 @@ static void learn(struct model *model, const struct pc_variant *variant, double 
         model->weights[at] =
             ((log_time - model->mean) / model->spread - expected) / model->factor[at][at];
     model->points[model->count++] = &variant->point;
-    if (variant->result.status == PC_VARIANT_UNDER_WAY)
+    if (!variant->result.is_done)
         model->best = fmin(model->best, model->mean + model->spread * expected);
 }
 
@@ -131,7 +131,7 @@ static void fit(struct model *model, const struct pc_tuning *tuning)
     /* The newest are nearest to the best, and so are kept if not all fit. */
     for (int under_way = 0; under_way <= 1; under_way++)
         for (size_t i = tuning->count; i-- > 0;)
-            if ((tuning->variants[i]->result.status == PC_VARIANT_UNDER_WAY) == under_way)
+            if ((!tuning->variants[i]->result.is_done) == under_way)
                 learn(model, tuning->variants[i], modelled_time(tuning->variants[i], best));
 }
 
@@ -154,9 +154,9 @@ static double chance_to_pass(const struct model *model, const struct pc_tuning *
         const struct pc_variant *variant = tuning->variants[i];
         double weight = pow(correlation(model, point, &variant->point), 8);
 
-        if (variant->result.status == PC_VARIANT_OK)
+        if (pc_variant_is_ok(variant))
             passed += weight;
-        else if (variant->result.status != PC_VARIANT_UNDER_WAY)
+        else if (variant->result.is_done)
             failed += weight;
     }
     return passed / (passed + failed);

@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const pc_variant_status_names[] = {
-    "under_way", "ok", "wrong_output", "crashed", "timeout", "compile_error", NULL};
+bool pc_variant_is_ok(const struct pc_variant *variant)
+{
+    return variant->result.is_done && variant->result.fault == PC_NO_FAULT;
+}
 
 void pc_variant_score(struct pc_variant *variant, enum pc_ranking ranking)
 {
@@ -18,7 +20,7 @@ void pc_variant_score(struct pc_variant *variant, enum pc_ranking ranking)
         if (shapes->items[i].err_ns > 0)
             squares += pow(shapes->items[i].err_ns / shapes->items[i].mean_ns, 2);
     }
-    variant->time_ns = variant->result.status == PC_VARIANT_OK ? pc_score_value(&score) : NAN;
+    variant->time_ns = pc_variant_is_ok(variant) ? pc_score_value(&score) : NAN;
     variant->error = shapes->count > 0 ? sqrt(squares) / (double)shapes->count : 0;
 }
 
@@ -27,9 +29,9 @@ static int compare_variants(const void *left, const void *right)
     const struct pc_variant *a = *(struct pc_variant *const *)left,
                             *b = *(struct pc_variant *const *)right;
 
-    if (a->result.status != b->result.status)
-        return a->result.status < b->result.status ? -1 : 1;
-    if (a->result.status == PC_VARIANT_OK && a->time_ns != b->time_ns)
+    if (a->result.fault != b->result.fault)
+        return a->result.fault < b->result.fault ? -1 : 1;
+    if (pc_variant_is_ok(a) && a->time_ns != b->time_ns)
         return a->time_ns < b->time_ns ? -1 : 1;
     return memcmp(&a->point, &b->point, sizeof a->point);
 }
@@ -39,10 +41,10 @@ void pc_tuning_rank(struct pc_tuning *tuning)
     size_t kept = 0;
 
     for (size_t i = 0; i < tuning->count; i++)
-        if (tuning->variants[i]->result.status != PC_VARIANT_UNDER_WAY)
+        if (tuning->variants[i]->result.is_done)
             tuning->variants[kept++] = tuning->variants[i];
     tuning->count = kept;
-    if (tuning->original && tuning->original->result.status == PC_VARIANT_UNDER_WAY)
+    if (tuning->original && !tuning->original->result.is_done)
         tuning->original = NULL;
     if (kept > 0)
         qsort(tuning->variants, kept, sizeof(struct pc_variant *), compare_variants);
@@ -56,7 +58,7 @@ const struct pc_variant *pc_tuning_best_for(const struct pc_tuning *tuning, size
         const struct pc_variant *variant = tuning->variants[i];
         const struct pc_cases *shapes = &variant->result.shapes;
 
-        if (variant->result.status == PC_VARIANT_OK && position < shapes->count &&
+        if (pc_variant_is_ok(variant) && position < shapes->count &&
             (!best ||
              shapes->items[position].mean_ns < best->result.shapes.items[position].mean_ns))
             best = variant;

@@ -9,20 +9,9 @@
 #include "job/task.h"
 #include "submission/tune/space.h"
 
-enum pc_variant_status {
-    PC_VARIANT_UNDER_WAY,
-    PC_VARIANT_OK,
-    PC_VARIANT_WRONG_OUTPUT,
-    PC_VARIANT_CRASHED,
-    PC_VARIANT_TIMEOUT,
-    PC_VARIANT_COMPILE_ERROR,
-};
-
-/* As JSON spells them; ends with NULL. */
-extern const char *const pc_variant_status_names[];
-
 struct pc_variant_result {
-    enum pc_variant_status status;
+    bool is_done; /* else it is under way */
+    enum pc_fault fault;
     const char *detail;     /* what went wrong, or NULL */
     struct pc_cases shapes; /* those that count */
     bool is_tested;         /* it has passed the task's tests too */
@@ -41,17 +30,22 @@ struct pc_tuning {
     enum pc_ranking ranking;
     struct pc_variant **variants; /* of the space; once it is over, the fastest first */
     size_t count, capacity;
-    size_t recalled; /* how many results an earlier search gave */
+    size_t recalled; /* how many results the history gave */
 
     struct pc_variant *original; /* among them if the space holds it; or NULL */
     struct pc_variant *best;     /* NULL if none is right, or the search did not end */
     /* The two, timed again: the search's own times flatter its winner. NAN if they were not. */
     double best_again_ns, original_again_ns;
-    bool is_better; /* by more than the noise, or because the original does not pass */
+    bool is_better;  /* by more than the noise, or because the original does not pass */
+    bool is_checked; /* the best has passed the tests and every ranked shape */
+    bool is_written;
     struct pc_noise noise;
 
     struct pc_arena arena;
 };
+
+/* Whether it is done, and has passed all that it was given. */
+bool pc_variant_is_ok(const struct pc_variant *variant);
 
 /* Sets its time and error from its result. */
 void pc_variant_score(struct pc_variant *variant, enum pc_ranking ranking);

@@ -40,6 +40,8 @@ bool pc_user_folder(char out[PC_PATH_MAX], enum pc_user_folder folder);
 
 /* As fsync, but through the drive's own cache too. */
 int pc_sync(int fd);
+/* Gives an open file the owner and group of another. False if we may not. */
+bool pc_give_owner(int fd, const struct stat *model);
 /* Waits until no other popcorn holds a folder. Returns a descriptor that holds it, or -1. */
 int pc_lock_folder(const char *path);
 long pc_processor_count(void);

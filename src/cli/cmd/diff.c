@@ -1,7 +1,7 @@
 #include "render/diff/diff.h"
 
+#include "cli/diff_operands.h"
 #include "cli/reading.h"
-#include "flow/compare.h"
 
 struct diff_args {
     struct pc_reading_args reading;
@@ -75,6 +75,33 @@ static int deliver(struct pc_cli *cli, struct pc_diff *diff, const struct pc_out
     return -1;
 }
 
+static bool needs_captures(const struct pc_diff *diff, const struct pc_selection *selection)
+{
+    for (size_t i = 0; i < diff->gate_count; i++)
+        if (diff->gates[i].subject == PC_GATE_METRIC)
+            return true;
+    return selection->kernel_count > 0;
+}
+
+static int compare(struct pc_cli *cli, struct pc_compared *compared,
+                   const struct pc_selection *selection, const struct pc_output *to,
+                   struct pc_error *err)
+{
+    struct pc_diff *diff = &compared->diff;
+    struct pc_diff_operands operands;
+    struct pc_history *history;
+    int result = -1;
+
+    if (pc_history_open(&history, PC_HISTORY_PATIENT, err) < 0)
+        return -1;
+    if (pc_diff_operands_resolve(&operands, cli, diff, history, needs_captures(diff, selection),
+                                 err) >= 0 &&
+        pc_flow_compare(compared, operands.sides, history, selection, err) == 0)
+        result = deliver(cli, diff, to, err);
+    pc_history_close(history);
+    return result;
+}
+
 static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
 {
     const struct diff_args *args = parsed;
@@ -88,9 +115,8 @@ static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
     for (int side = 0; side < PC_SIDES; side++)
         compared.diff.diagnoses[side].with_detail = pc_equal(to.format, "html");
     if (pc_output_expect(cli, to.path, false, err) == 0 &&
-        parse_gates(&compared.diff, &args->gates, err) == 0 &&
-        pc_flow_compare(&compared, cli->operands.items, &selection, err) == 0)
-        result = deliver(cli, &compared.diff, &to, err);
+        parse_gates(&compared.diff, &args->gates, err) == 0)
+        result = compare(cli, &compared, &selection, &to, err);
     pc_compared_release(&compared);
     return result;
 }

@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "load/reference.h"
 #include "render/listings/history.h"
+#include "store/history/best.h"
 
 enum { USUAL_LIMIT = 50 };
 
@@ -23,7 +24,7 @@ static const struct pc_option list_options[] = {
     {.name = "best",
      .kind = PC_OPT_FLAG,
      .offset = offsetof(struct history_args, best),
-     .help = "show the best run, and the best time for each shape"},
+     .help = "show the fastest source that is not known to fail, and the best time for each shape"},
     {.name = "all",
      .kind = PC_OPT_FLAG,
      .offset = offsetof(struct history_args, view.all),
@@ -121,8 +122,8 @@ static int explain_absence(struct pc_cli *cli, struct pc_history *history,
 
     struct pc_nearest nearest = {.typed = args->view.leaderboard};
     for (size_t i = 0; nearest.typed && i < here.count; i++)
-        if (here.items[i].series.leaderboard)
-            pc_nearest_offer(&nearest, here.items[i].series.leaderboard);
+        if (here.items[i].conditions.leaderboard)
+            pc_nearest_offer(&nearest, here.items[i].conditions.leaderboard);
     if (wanted.count > 0)
         pc_cli_note(cli, "no benchmark or profile has passed with the time of all its work");
     else if (nearest.best)
@@ -242,7 +243,7 @@ static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
     struct pc_output to;
 
     if (pc_output_choose(&to, cli, &args->output, pc_plain_formats, err) < 0 ||
-        pc_history_open(&history, PC_HISTORY_READ, err) < 0)
+        pc_history_open(&history, PC_HISTORY_PATIENT, err) < 0)
         return -1;
 
     int result = (cli->operands.count > 0 ? show : list)(cli, history, args, &to, err);
@@ -271,8 +272,8 @@ const struct pc_command pc_cmd_history = {
     .description =
         "Every submission and profile is recorded with its source, commit, note and times. The "
         "list has the runs from this git worktree, or else this folder, the newest first. A time "
-        "is the geometric mean of a run's shapes, and is compared only with runs of the same "
-        "leaderboard, GPU, kind and service.\n"
+        "is a benchmark's score, or else the geometric mean of a run's shapes. It is compared only "
+        "with runs of the same kind, task, GPU and environment.\n"
         "Wherever a PATH goes, so do @ID, @last, @prev and @best. POPCORN_NO_HISTORY=1 stops the "
         "recording.",
     .examples = "popcorn history\n"

@@ -239,8 +239,7 @@ static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
     struct pc_program_backend program;
     pc_program_backend_init(&program, &job);
 
-    struct pc_job profile = {
-        .backend = &program.backend,
+    struct pc_session session = {
         .request = {.mode = PC_MODE_PROFILE,
                     .origin.capture = {.benchmark_index = PC_ALL_BENCHMARKS,
                                        .kernel_name = job.profiler.kernel_name,
@@ -253,9 +252,15 @@ static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
                                  target.name),
         .output = args->output,
     };
-    if (note_invocation(&profile.request.origin, cli, args, err) < 0)
-        return -1;
-    return pc_show_profile(cli, &profile, &view, err);
+    int result = -1;
+    if (note_invocation(&session.request.origin, cli, args, err) == 0 &&
+        pc_session_open(&session, &program.backend, err) == 0) {
+        const struct pc_job profile = pc_session_job(&session, PC_MODE_PROFILE, NULL);
+
+        result = pc_show_profile(cli, &profile, &view, err);
+    }
+    pc_session_close(&session);
+    return result;
 }
 
 const struct pc_command pc_cmd_run = {

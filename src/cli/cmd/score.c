@@ -1,10 +1,15 @@
 #include "flow/score.h"
+
+#include <math.h>
+
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/service.h"
+#include "load/reference.h"
 #include "render/loop/scorecard.h"
 #include "store/history/attempt.h"
-#include <math.h>
+#include "store/history/best.h"
+#include "store/run/manifest.h"
 
 struct score_args {
     const char *gpu, *flops, *bytes, *dtype, *peak_flops, *peak_bandwidth, *task;
@@ -55,6 +60,82 @@ static const struct pc_option options[] = {
     {0},
 };
 
+enum { RUNS_SEARCHED = 500 };
+
+static bool has_times(const struct pc_past_run *run)
+{
+    for (size_t i = 0; !run->run_dir && i < run->shape_count; i++)
+        if (!isnan(run->shapes[i].time_ns))
+            return true;
+    return false;
+}
+
+static bool is_same_run(const char *first, const char *second)
+{
+    char manifests[2][PC_PATH_MAX];
+    struct pc_error ignored;
+
+    return pc_path(manifests[0], &ignored, "%s/" PC_MANIFEST, first) == 0 &&
+           pc_path(manifests[1], &ignored, "%s/" PC_MANIFEST, second) == 0 &&
+           pc_is_same_file(manifests[0], manifests[1]);
+}
+
+/* The latest run that left this directory; or with NULL, that has times and is of a real file. */
+static int search_runs(struct pc_past_run *out, struct pc_history *history, const char *run_dir,
+                       struct pc_error *err)
+{
+    struct pc_past_runs runs;
+
+    if (pc_history_list(&runs, history, &(struct pc_history_view){0}, RUNS_SEARCHED, err) < 0)
+        return -1;
+    for (const struct pc_past_run *run = runs.items; run < runs.items + runs.count; run++) {
+        if (run_dir ? run->run_dir && is_same_run(run->run_dir, run_dir)
+                    : has_times(run) && !run->variant) {
+            *out = *run;
+            return 1;
+        }
+    }
+    return 0;
+}
+
+/* A test or a profile stands for the benchmark of the same source. */
+static int find_times(struct pc_past_run *run, struct pc_history *history, struct pc_error *err)
+{
+    return has_times(run) ? 1 : pc_reference_times_of(run, history, run, err);
+}
+
+static int find_latest(struct pc_past_run *out, struct pc_history *history, struct pc_error *err)
+{
+    int found = pc_history_latest(out, history, err);
+
+    if (found > 0)
+        found = out->variant ? 0 : find_times(out, history, err);
+    if (found == 0)
+        found = search_runs(out, history, NULL, err);
+    if (found != 0)
+        return found;
+    pc_error_set(err, PC_EINPUT, "there is no benchmark in the history of this folder");
+    return pc_hint(err, "run 'popcorn try FILE' or 'popcorn submit FILE --mode benchmark' first");
+}
+
+static int find_named(struct pc_past_run *out, struct pc_history *history, const char *typed,
+                      struct pc_error *err)
+{
+    int found = pc_is_reference(typed) ? pc_reference_find(out, history, typed, err)
+                                       : search_runs(out, history, typed, err);
+
+    if (found == 0 && !pc_is_reference(typed)) {
+        pc_error_set(err, PC_EINPUT, "'%s' is not a run in the history", typed);
+        return pc_hint(err, "name one as @last, @best or @ID; 'popcorn history' lists them");
+    }
+    if (found >= 0)
+        found = find_times(out, history, err);
+    if (found != 0)
+        return found;
+    pc_error_set(err, PC_EINPUT, "the source of '%s' has no benchmark with times", typed);
+    return pc_hint(err, "run 'popcorn try FILE' or 'popcorn submit FILE --mode benchmark' first");
+}
+
 struct inquiry {
     struct pc_scorecard *card;
     const char *gpu;
@@ -99,10 +180,10 @@ static int fill(struct pc_cli *cli, struct pc_scorecard *card, struct pc_history
 {
     const char *typed = cli->operands.count > 0 ? cli->operands.items[0] : NULL;
     struct pc_unfinished later;
-    struct pc_past_run run;
+    struct pc_past_run run, failure;
     struct pc_error offline;
 
-    if (pc_score_find_run(&run, history, typed, err) < 0 ||
+    if ((typed ? find_named(&run, history, typed, err) : find_latest(&run, history, err)) < 0 ||
         pc_score_begin(card, history, &run, err) < 0 ||
         (args->task && use_task(card, args->task, err) < 0))
         return -1;
@@ -114,12 +195,15 @@ static int fill(struct pc_cli *cli, struct pc_scorecard *card, struct pc_history
         pc_cli_warn(cli, "%s", pc_stale_warning(&cli->arena, &later).message);
     if (!pc_equal(run.outcome, "passed"))
         pc_cli_warn(cli, "@%lld did not pass: %s", run.id, run.error ? run.error : run.outcome);
+    else if (pc_history_failure_of(&failure, history, &run.conditions, run.sha256, &offline) > 0)
+        pc_cli_warn(cli, "this source failed in @%lld: %s", failure.id,
+                    failure.error ? failure.error : failure.outcome);
     if (pc_with_service(cli, PC_ANONYMOUS, ask_service, &(struct inquiry){card, args->gpu},
                         &offline) < 0)
         pc_cli_note(cli, "first place is not known: %s", offline.message);
     pc_scorecard_total(card);
     if (!pc_equal(run.outcome, "passed"))
-        card->score_ns = NAN;
+        card->score_ns = card->time_ns = NAN;
     return pc_arena_check(&card->arena, err);
 }
 
@@ -142,7 +226,7 @@ static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
     if ((args->dtype || args->peak_flops || args->peak_bandwidth) && !args->flops && !args->bytes)
         return pc_fail(err, PC_EUSAGE, "--dtype and the --peak options need --flops or --bytes");
     if (pc_output_choose(&to, cli, &args->output, pc_sheet_formats, err) == 0 &&
-        pc_history_open(&history, PC_HISTORY_READ, err) == 0 &&
+        pc_history_open(&history, PC_HISTORY_PATIENT, err) == 0 &&
         fill(cli, &card, history, args, err) == 0)
         result =
             pc_output_write(cli, &to, &(struct pc_result){.render = render, .subject = &card}, err);
@@ -159,7 +243,7 @@ const struct pc_command pc_cmd_score = {
     .description =
         "Lists each shape of a benchmark with its best time so far, its floor, and what halving it "
         "would do to the score. RUN is @last, @best, @ID or a run directory; the default is the "
-        "latest benchmark.\n"
+        "benchmark of the file that you last ran.\n"
         "A floor comes from the shape's latest profile, or from --flops and --bytes.",
     .examples = "popcorn score\n"
                 "popcorn score @best --flops 'batch*n^3/3' --bytes '8*batch*n^2' --gpu B200",

@@ -1,13 +1,27 @@
 #include "flow/try.h"
+#include "base/os/interrupt.h"
 #include "base/text.h"
 #include "cli/checks.h"
 #include "cli/output.h"
+#include "cli/session.h"
 #include "cli/show.h"
-#include "cli/venue.h"
 #include "render/listings/outcome.h"
 
+struct try_args {
+    struct pc_try_options options;
+    struct pc_place_args place;
+    struct pc_capture_args capture;
+};
+
+#define AT(field) offsetof(struct try_args, field)
+
 static const struct pc_option options[] = {
-    {.kind = PC_OPT_GROUP, .group = pc_venue_options},
+    {.name = "fresh",
+     .kind = PC_OPT_FLAG,
+     .offset = AT(options.is_fresh),
+     .help = "measure again, even what has not changed"},
+    {.kind = PC_OPT_GROUP, .group = pc_place_options, .offset = AT(place)},
+    {.kind = PC_OPT_GROUP, .group = pc_capture_options, .offset = AT(capture)},
     {0},
 };
 
@@ -37,40 +51,57 @@ static void print_failure(struct pc_term *term, const struct pc_outcome *outcome
 
 static int render(const struct pc_page *page, void *subject, struct pc_error *err)
 {
-    const struct pc_try *result = subject;
+    const struct pc_try *tried = subject;
 
     if (page->json) {
-        pc_try_result_json(page->json, &result->tried);
-        if (result->failed) {
+        pc_try_result_json(page->json, &tried->result);
+        if (tried->failed) {
             pc_jsonw_object(page->json, "failure");
-            pc_render_outcome_json(page->json, result->failed);
+            pc_render_outcome_json(page->json, tried->failed);
             pc_jsonw_object_end(page->json);
         }
         return 0;
     }
-    if (pc_try_result_print(page->term, &result->tried, err) < 0)
+    if (pc_try_result_print(page->term, &tried->result, err) < 0)
         return -1;
-    if (result->failed)
-        print_failure(page->term, result->failed);
+    if (tried->failed)
+        print_failure(page->term, tried->failed);
     return 0;
 }
 
-static int try_at(struct pc_cli *cli, const struct pc_venue *venue, struct pc_progress *progress,
-                  const void *context, struct pc_error *err)
+static void show_records(struct pc_cli *cli, const struct pc_try *tried)
 {
-    const struct pc_venue_args *args = context;
+    const struct pc_record *records[] = {&tried->test.record, &tried->benchmark.record,
+                                         &tried->profile.record};
+
+    for (size_t i = 0; i < PC_COUNT(records); i++) {
+        pc_show_record(cli, records[i]);
+        if (records[i]->fault.status != PC_OK)
+            return;
+    }
+}
+
+static int try_in(struct pc_cli *cli, struct pc_session *session, const void *context,
+                  struct pc_error *err)
+{
+    const struct try_args *args = context;
+    struct pc_progress progress;
     struct pc_error unprinted;
     struct pc_try tried;
-    int result = pc_flow_try(&tried, venue, args->fresh, &progress->observer, err);
 
-    pc_progress_clear(progress);
-    pc_show_record(cli, tried.benchmark.record.entry.mode ? &tried.benchmark.record
-                                                          : &tried.test.record);
+    pc_interrupt_catch();
+    pc_progress_start(&progress, &cli->diag, !cli->no_tui);
+
+    int result = pc_flow_try(&tried, session, &args->options, &progress.observer, err);
+    pc_progress_clear(&progress);
+    show_records(cli, &tried);
     if (result == 0)
         pc_attempt_recorded(&cli->attempt);
-    if (tried.tried.test.state != PC_STEP_NOT_RUN &&
-        pc_output_print(cli, &(struct pc_result){.render = render, .subject = &tried},
-                        result == 0 ? err : &unprinted) < 0)
+
+    bool has_result = tried.result.test.state != PC_STEP_NOT_RUN ||
+                      tried.result.benchmark.state != PC_STEP_NOT_RUN;
+    if (has_result && pc_output_print(cli, &(struct pc_result){.render = render, .subject = &tried},
+                                      result == 0 ? err : &unprinted) < 0)
         result = -1;
     pc_try_release(&tried);
     return result;
@@ -78,8 +109,9 @@ static int try_at(struct pc_cli *cli, const struct pc_venue *venue, struct pc_pr
 
 static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
 {
-    const struct pc_venue_args *args = parsed;
-    const struct pc_source_paths paths = {.main = cli->operands.items[0], .with = args->with.items};
+    const struct try_args *args = parsed;
+    const struct pc_source_paths paths = {.main = cli->operands.items[0],
+                                          .with = args->place.with.items};
     struct pc_submission submission;
 
     if (pc_show_begin(cli, paths.main, NULL, err) < 0)
@@ -87,7 +119,8 @@ static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
 
     int result = pc_cli_load_submission(cli, &submission, &paths, err);
     if (result == 0)
-        result = pc_with_venue(cli, args, &submission, try_at, args, err);
+        result = pc_with_loop_session(cli, &submission, &args->place, &args->capture,
+                                      &(struct pc_session_work){try_in, args}, err);
     pc_submission_release(&submission);
     return result;
 }
@@ -107,6 +140,6 @@ const struct pc_command pc_cmd_try = {
     .least_operands = 1,
     .most_operands = 1,
     .options = options,
-    .args_size = sizeof(struct pc_venue_args),
+    .args_size = sizeof(struct try_args),
     .run = run,
 };

@@ -1,7 +1,8 @@
 #include "flow/tune/tune.h"
+#include "base/os/interrupt.h"
 #include "cli/checks.h"
 #include "cli/output.h"
-#include "cli/venue.h"
+#include "cli/session.h"
 #include "render/loop/tuning.h"
 #include "submission/bundle/bundle.h"
 #include "submission/tune/write.h"
@@ -9,8 +10,8 @@
 struct tune_args {
     struct pc_strings settings;
     struct pc_given_integer max_runs, jobs;
-    bool write;
-    struct pc_venue_args venue;
+    bool write, fresh;
+    struct pc_place_args place;
     struct pc_output output;
 };
 
@@ -40,7 +41,11 @@ static const struct pc_option options[] = {
      .kind = PC_OPT_FLAG,
      .offset = AT(write),
      .help = "put the winner's values into the file, if it is better"},
-    {.kind = PC_OPT_GROUP, .group = pc_venue_options, .offset = AT(venue)},
+    {.name = "fresh",
+     .kind = PC_OPT_FLAG,
+     .offset = AT(fresh),
+     .help = "time every variant again, even those that the history has"},
+    {.kind = PC_OPT_GROUP, .group = pc_place_options, .offset = AT(place)},
     PC_FORMAT_OPTION(AT(output), pc_sheet_formats),
     {.name = "output",
      .letter = 'o',
@@ -57,19 +62,13 @@ struct order {
     struct pc_output to;
 };
 
-struct account {
-    struct pc_tuning tuning;
-    bool is_written;
-};
-
 static int render(const struct pc_page *page, void *subject, struct pc_error *err)
 {
-    const struct account *account = subject;
+    const struct pc_tuning *tuning = subject;
 
     if (!page->json)
-        return pc_tuning_print(page->term, &account->tuning, account->is_written,
-                               pc_page_sheet(page), err);
-    pc_tuning_json(page->json, &account->tuning, account->is_written);
+        return pc_tuning_print(page->term, tuning, pc_page_sheet(page), err);
+    pc_tuning_json(page->json, tuning);
     return 0;
 }
 
@@ -81,35 +80,36 @@ static int show(struct pc_cli *cli, const struct pc_output *to, const struct pc_
     return pc_output_write(cli, to, result, err);
 }
 
-static int tune_at(struct pc_cli *cli, const struct pc_venue *venue, struct pc_progress *progress,
-                   const void *context, struct pc_error *err)
+static int tune_in(struct pc_cli *cli, struct pc_session *session, const void *context,
+                   struct pc_error *err)
 {
     const struct order *order = context;
     const struct tune_args *args = order->args;
-    const struct pc_tune_limits limits = {(size_t)args->max_runs.value, (size_t)args->jobs.value,
-                                          args->venue.fresh};
-    struct account account = {0};
+    const struct pc_tune_options chosen = {.max_runs = (size_t)args->max_runs.value,
+                                           .workers = (size_t)args->jobs.value,
+                                           .is_fresh = args->fresh,
+                                           .writes = args->write};
+    struct pc_progress progress;
+    struct pc_tuning tuning;
     struct pc_error unprinted;
 
-    if (args->jobs.given && !venue->target)
+    if (args->jobs.given && !session->target)
         return pc_fail(err, PC_EUSAGE, "--jobs needs --local: the service gets one run at a time");
+    pc_interrupt_catch();
+    pc_progress_start(&progress, &cli->diag, !cli->no_tui);
 
-    int result =
-        pc_flow_tune(&account.tuning, &order->space, venue, &limits, &progress->observer, err);
-    pc_progress_clear(progress);
-    if (result == 0 && args->write && account.tuning.is_better) {
-        result = pc_space_write(&order->space, &account.tuning.best->point, err);
-        account.is_written = result == 0;
-    }
-    if (result < 0 && !err->hint[0] && err->status != PC_EKERNEL && account.tuning.count > 0)
+    int result = pc_flow_tune(&tuning, &order->space, session, &chosen, &progress.observer, err);
+    pc_progress_clear(&progress);
+    if (result == 0)
+        pc_attempt_recorded(&cli->attempt);
+    if (result < 0 && !err->hint[0] && err->status != PC_EKERNEL && tuning.count > 0)
         pc_error_set_hint(err, "the same command goes on from here");
 
     const struct pc_result shown = {
-        .render = render, .subject = &account, .failure = result < 0 ? err : NULL};
-    if (account.tuning.count > 0 &&
-        show(cli, &order->to, &shown, result == 0 ? err : &unprinted) < 0)
+        .render = render, .subject = &tuning, .failure = result < 0 ? err : NULL};
+    if (tuning.count > 0 && show(cli, &order->to, &shown, result == 0 ? err : &unprinted) < 0)
         result = -1;
-    pc_tuning_release(&account.tuning);
+    pc_tuning_release(&tuning);
     return result;
 }
 
@@ -122,7 +122,8 @@ static int tune(struct pc_cli *cli, const struct order *order, struct pc_error *
     if (result == 0 && order->args->write)
         result = pc_space_probe_files(&order->space, err);
     if (result == 0)
-        result = pc_with_venue(cli, &order->args->venue, &original, tune_at, order, err);
+        result = pc_with_loop_session(cli, &original, &order->args->place, NULL,
+                                      &(struct pc_session_work){tune_in, order}, err);
     pc_submission_release(&original);
     return result;
 }
@@ -130,7 +131,7 @@ static int tune(struct pc_cli *cli, const struct order *order, struct pc_error *
 static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
 {
     const struct tune_args *args = parsed;
-    const struct pc_source_paths paths = {cli->operands.items[0], args->venue.with.items,
+    const struct pc_source_paths paths = {cli->operands.items[0], args->place.with.items,
                                           args->output.path};
     struct order order = {.args = args};
     struct pc_sources sources;

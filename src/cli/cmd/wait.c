@@ -8,9 +8,11 @@ static const struct pc_option options[] = {
      .kind = PC_OPT_FLAG,
      .offset = offsetof(struct pc_submit_args, profile_brev),
      .help = "ID is a Brev job's, even if it is a number"},
+    PC_SUBMIT_OUTPUT_OPTION,
+    PC_ARTIFACTS_OPTION(offsetof(struct pc_submit_args, capture.artifacts_dir)),
     {.kind = PC_OPT_GROUP,
      .group = pc_wait_options,
-     .offset = offsetof(struct pc_submit_args, wait)},
+     .offset = offsetof(struct pc_submit_args, place.wait)},
     {0},
 };
 
@@ -31,7 +33,7 @@ static int wait_online(struct pc_cli *cli, struct pc_connection *connection, con
         return pc_submit_brev(cli, connection, args, &brev_job, job, err);
     if (pc_parse_submission_id(job, &id, err) < 0)
         return pc_hint(err, "%s; a Brev job needs POPCORN_BREV_PROFILER_URL", err->hint);
-    if (args->wait.artifacts_dir)
+    if (args->capture.artifacts_dir)
         return pc_fail(err, PC_EUSAGE, "--artifacts-dir applies only to a Brev job");
     return pc_await_submission(cli, connection, args, id, err);
 }
@@ -40,7 +42,7 @@ static int run(struct pc_cli *cli, const void *args, struct pc_error *err)
 {
     const struct pc_submit_args *given = args;
 
-    if (pc_output_expect(cli, given->wait.output, true, err) < 0)
+    if (pc_output_expect(cli, given->output, true, err) < 0)
         return -1;
     return pc_with_service(cli, PC_ID_REQUIRED, wait_online, args, err);
 }

@@ -5,7 +5,11 @@
 
 #include "analysis/tune/search.h"
 #include "base/amounts.h"
+#include "flow/tune/recall.h"
 #include "submission/tune/space.h"
+
+/* In a space of up to this many, each variant's source is looked for in the history. */
+enum { MOST_LOOKED_UP = 512 };
 
 static int make_variant(struct pc_variant **out, struct pc_tuner *tuner,
                         const struct pc_point *point, struct pc_error *err)
@@ -21,7 +25,8 @@ static int make_variant(struct pc_variant **out, struct pc_tuner *tuner,
     int result = pc_space_submission(&submission, tuning->space, point, err);
     memcpy(variant->sha256, submission.sha256, sizeof variant->sha256);
     pc_submission_release(&submission);
-    if (result == 0 && pc_journal_recall(variant, &tuner->journal, &tuning->arena))
+    if (result == 0 && !tuner->is_fresh &&
+        pc_recall_variant(variant, tuner->session, &tuning->arena))
         pc_variant_score(variant, tuning->ranking);
     *out = variant;
     return result;
@@ -33,42 +38,76 @@ static int add_variant(struct pc_tuning *tuning, struct pc_variant *variant, str
                          sizeof(struct pc_variant *), err) < 0)
         return -1;
     tuning->variants[tuning->count++] = variant;
-    tuning->recalled += variant->result.status != PC_VARIANT_UNDER_WAY;
+    tuning->recalled += variant->result.is_done;
     return 0;
 }
 
-static void give_up_journal(struct pc_tuner *tuner, const struct pc_error *fault)
-{
-    tuner->has_warned = true;
-    pc_observe_notice(tuner->observer, "note: this search cannot be resumed: %s", fault->message);
-}
-
-int pc_tuner_begin(struct pc_tuner *tuner, bool is_fresh, struct pc_error *err)
+static int add_if_known(struct pc_tuner *tuner, const struct pc_point *point, struct pc_error *err)
 {
     struct pc_tuning *tuning = tuner->tuning;
-    const struct pc_space *space = tuning->space;
-    const cJSON *entry;
-    struct pc_error fault;
+    struct pc_variant *variant;
 
-    if (pc_journal_open(&tuner->journal, tuner->venue, is_fresh, &fault) < 0)
-        give_up_journal(tuner, &fault);
-    if (make_variant(&tuning->original, tuner, &space->original, err) < 0 ||
-        (space->holds_original && add_variant(tuning, tuning->original, err) < 0))
+    for (size_t i = 0; i < tuning->count; i++)
+        if (pc_same_point(point, &tuning->variants[i]->point))
+            return 0;
+    if (make_variant(&variant, tuner, point, err) < 0)
         return -1;
-    cJSON_ArrayForEach (entry, tuner->journal.results) {
-        struct pc_variant *variant;
-        struct pc_point point;
+    return variant->result.is_done ? add_variant(tuning, variant, err) : 0;
+}
 
-        if (!pc_journal_point(&point, entry, space) || pc_same_point(&point, &space->original))
-            continue;
-        if (make_variant(&variant, tuner, &point, err) < 0)
-            return -1;
-        /* Another constant may have been set too. */
-        if (strcmp(variant->sha256, entry->string) == 0 &&
-            variant->result.status != PC_VARIANT_UNDER_WAY && add_variant(tuning, variant, err) < 0)
+/* This finds those too that the user has tried by editing the file. */
+static int recall_every_point(struct pc_tuner *tuner, struct pc_error *err)
+{
+    const struct pc_space *space = tuner->tuning->space;
+
+    for (size_t number = 0; number < (size_t)space->size; number++) {
+        struct pc_point point = {{0}};
+
+        for (size_t knob = 0, rest = number; knob < space->knob_count; knob++) {
+            point.choices[knob] = (uint16_t)(rest % space->knobs[knob].value_count);
+            rest /= space->knobs[knob].value_count;
+        }
+        if (add_if_known(tuner, &point, err) < 0)
             return -1;
     }
     return 0;
+}
+
+static int recall_earlier_searches(struct pc_tuner *tuner, struct pc_error *err)
+{
+    struct pc_session *session = tuner->session;
+    struct pc_past_runs runs;
+    struct pc_error ignored;
+    struct pc_point point;
+
+    if (pc_history_variants(&runs, session->history, &session->conditions, &ignored) < 0)
+        return 0;
+    for (size_t i = 0; i < runs.count; i++)
+        if (pc_point_from_json(&point, tuner->tuning->space, runs.items[i].variant) &&
+            add_if_known(tuner, &point, err) < 0)
+            return -1;
+    return 0;
+}
+
+int pc_tuner_begin(struct pc_tuner *tuner, struct pc_error *err)
+{
+    struct pc_tuning *tuning = tuner->tuning;
+    struct pc_session *session = tuner->session;
+    const struct pc_space *space = tuning->space;
+    struct pc_error ignored;
+
+    if (make_variant(&tuning->original, tuner, &space->original, err) < 0 ||
+        (space->holds_original && add_variant(tuning, tuning->original, err) < 0))
+        return -1;
+    if (!session->can_reuse)
+        return 0;
+    /* Or a fresh search that is stopped would resume with the older times. */
+    if (tuner->is_fresh) {
+        pc_history_forget_searches(session->history, &session->conditions, &ignored);
+        return 0;
+    }
+    return space->size <= MOST_LOOKED_UP ? recall_every_point(tuner, err)
+                                         : recall_earlier_searches(tuner, err);
 }
 
 int pc_tuner_next(struct pc_variant **out, struct pc_tuner *tuner, struct pc_error *err)
@@ -88,7 +127,7 @@ int pc_tuner_next(struct pc_variant **out, struct pc_tuner *tuner, struct pc_err
         if (make_variant(&variant, tuner, &next.point, err) < 0 ||
             add_variant(tuning, variant, err) < 0)
             return -1;
-        if (variant->result.status == PC_VARIANT_UNDER_WAY) {
+        if (!variant->result.is_done) {
             *out = variant;
             return 0;
         }
@@ -96,39 +135,33 @@ int pc_tuner_next(struct pc_variant **out, struct pc_tuner *tuner, struct pc_err
     return 0;
 }
 
-int pc_tuner_run(struct pc_evaluation *out, const struct pc_tuner *tuner,
-                 const struct pc_variant *variant, struct pc_job job, struct pc_observer *observer,
-                 struct pc_error *err)
+int pc_variant_run_prepare(struct pc_variant_run *run, const struct pc_tuner *tuner,
+                           const struct pc_variant *variant, enum pc_mode mode,
+                           struct pc_error *err)
 {
-    struct pc_arena arena = {0};
-    struct pc_submission submission;
-    int result = pc_space_submission(&submission, tuner->tuning->space, &variant->point, err);
+    const struct pc_space *space = tuner->tuning->space;
+    struct pc_arena *arena = &run->arena;
+    struct pc_job *job = &run->job;
 
-    *out = (struct pc_evaluation){0};
-    job.request.submission = &submission;
-    job.note = pc_arena_printf(&arena, "%s: %s", job.note ? job.note : "tune",
-                               pc_point_text(&arena, tuner->tuning->space, &variant->point));
-    if (result == 0)
-        result = pc_flow_evaluate(out, &job, observer, err);
-    out->record.submission = NULL;
-    out->record.entry.note = out->record.entry.sha256 = NULL;
-    pc_submission_release(&submission);
-    pc_arena_release(&arena);
-    return result;
+    *run = (struct pc_variant_run){0};
+    if (pc_space_submission(&run->submission, space, &variant->point, err) < 0)
+        return -1;
+
+    const char *values = pc_point_text(arena, space, &variant->point);
+    *job = pc_session_job(tuner->session, mode, &run->submission);
+    job->note = job->note ? job->note : "tune";
+    if (!pc_same_point(&variant->point, &space->original)) {
+        job->variant = pc_point_json(arena, space, &variant->point);
+        job->variant_name = pc_arena_printf(arena, "%s [%s]", run->submission.name, values);
+    }
+    return pc_arena_check(arena, err);
 }
 
-static enum pc_variant_status status_of(const struct pc_outcome *outcome)
+void pc_variant_run_release(struct pc_variant_run *run)
 {
-    if (outcome->passed)
-        return PC_VARIANT_OK;
-    if (outcome->first_error || outcome->failed.compile_failed)
-        return PC_VARIANT_COMPILE_ERROR;
-    if (outcome->failed.exit_code == PC_EXIT_TIME_LIMIT)
-        return PC_VARIANT_TIMEOUT;
-    if (outcome->failed.exit_code == PC_EXIT_WRONG_OUTPUT ||
-        (outcome->failed.ran && outcome->failed.exit_code == 0))
-        return PC_VARIANT_WRONG_OUTPUT;
-    return PC_VARIANT_CRASHED;
+    pc_outcome_release(&run->outcome);
+    pc_submission_release(&run->submission);
+    pc_arena_release(&run->arena);
 }
 
 static int take_times(struct pc_tuner *tuner, struct pc_cases *shapes, const struct pc_cases *timed,
@@ -141,7 +174,7 @@ static int take_times(struct pc_tuner *tuner, struct pc_cases *shapes, const str
     for (size_t i = 0; shapes->items && i < timed->count; i++) {
         struct pc_case item = timed->items[i];
 
-        if (!pc_venue_wants_shape(tuner->venue, item.index))
+        if (!pc_session_times_shape(tuner->session, item.index))
             continue;
         if (!(item.mean_ns > 0))
             return pc_fail(err, PC_EKERNEL, "the evaluator reported no time for shape %d",
@@ -157,8 +190,9 @@ static int take_times(struct pc_tuner *tuner, struct pc_cases *shapes, const str
 }
 
 int pc_tuner_judge(struct pc_tuner *tuner, struct pc_variant *variant,
-                   const struct pc_outcome *outcome, struct pc_error *err)
+                   const struct pc_variant_run *run, struct pc_error *err)
 {
+    const struct pc_outcome *outcome = &run->outcome;
     struct pc_variant_result *result = &variant->result;
 
     if (pc_observer_stopped(tuner->observer) && !outcome->passed)
@@ -173,20 +207,25 @@ int pc_tuner_judge(struct pc_tuner *tuner, struct pc_variant *variant,
                           outcome->first_error ? outcome->first_error : outcome->failure.message);
     else if (outcome->mode == PC_MODE_TEST)
         result->is_tested = true;
-    else if (take_times(tuner, &result->shapes, &outcome->benchmarks, err) < 0)
+    else if (!result->is_done && take_times(tuner, &result->shapes, &outcome->benchmarks, err) < 0)
         return -1;
-    result->status = status_of(outcome);
+    result->is_done = true;
+    result->fault = pc_outcome_fault(outcome);
     pc_variant_score(variant, tuner->tuning->ranking);
     return 0;
 }
 
-void pc_tuner_keep(struct pc_tuner *tuner, const struct pc_variant *variant)
+void pc_tuner_record(struct pc_tuner *tuner, const struct pc_variant_run *run)
 {
-    struct pc_error fault;
+    struct pc_record record = {0};
 
-    if (!tuner->has_warned &&
-        pc_journal_keep(&tuner->journal, variant, tuner->tuning->space, &fault) < 0)
-        give_up_journal(tuner, &fault);
+    pc_record_outcome(&record, &run->job, &run->outcome);
+    if (record.fault.status != PC_OK && !tuner->has_warned) {
+        tuner->has_warned = true;
+        pc_observe_notice(tuner->observer, "note: this search cannot be resumed: %s",
+                          record.fault.message);
+    }
+    pc_record_release(&record);
 }
 
 void pc_tuner_announce(struct pc_tuner *tuner, const struct pc_variant *variant)
@@ -194,9 +233,8 @@ void pc_tuner_announce(struct pc_tuner *tuner, const struct pc_variant *variant)
     struct pc_arena arena = {0};
     struct pc_short_text time = pc_duration_text(variant->time_ns);
 
-    pc_tuner_keep(tuner, variant);
     pc_observe_notice(tuner->observer, "  %s: %s",
                       pc_point_text(&arena, tuner->tuning->space, &variant->point),
-                      variant->result.status == PC_VARIANT_OK ? time.text : "did not pass");
+                      pc_variant_is_ok(variant) ? time.text : "did not pass");
     pc_arena_release(&arena);
 }

@@ -1,11 +1,12 @@
+#include "flow/tune/workers.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/os/worker.h"
-#include "flow/backend_local.h"
-#include "flow/tune/tuner.h"
+#include "base/text.h"
 #include "runner/remote/workspace.h"
 
 /*
@@ -22,7 +23,7 @@ struct pool {
     pthread_mutex_t lock; /* for the rest, and the tuner */
     pthread_cond_t changed;
     size_t compiling, waiting, paused, under_way; /* the paused are among those waiting */
-    bool is_timing, is_original_taken, has_announced;
+    bool is_timing, is_original_taken;
     struct pc_error fault; /* the first */
 };
 
@@ -31,8 +32,9 @@ struct worker {
     pthread_t thread;
     struct pc_observer observer;
     struct pc_workspace kept;
-    struct pc_target target;
+    struct pc_target target; /* unused by the first, which goes on in the session's workspace */
     struct pc_local_backend local;
+    bool is_unlike; /* its GPU is not of the session's kind, so its times would mislead */
     bool has_gpu;
     struct pc_variant original; /* on its own GPU */
 };
@@ -76,61 +78,96 @@ static void wait_for_gpu(void *context, bool is_paused)
 }
 
 /* The lock is held before and after, here and in all that follows. */
-static int measure(struct worker *worker, struct pc_variant *variant, struct pc_error *err)
+static int evaluate(struct worker *worker, struct pc_variant_run *run, struct pc_error *err)
 {
     struct pool *pool = worker->pool;
-    struct pc_job job = pc_venue_job(pool->tuner->venue, PC_MODE_BENCHMARK, NULL);
     const struct pc_gpu_lock gpu_lock = {wait_for_gpu, worker};
-    struct pc_evaluation evaluation;
 
-    job.backend = &worker->local.backend;
-    job.is_unrecorded = true;
-    job.request.gpu_lock = pool->shares_gpu ? &gpu_lock : NULL;
-    job.request.is_sequel = pool->has_announced;
-    pool->has_announced = true;
+    run->job.backend = &worker->local.backend;
+    run->job.is_search = true;
+    run->job.request.gpu_lock = pool->shares_gpu ? &gpu_lock : NULL;
     pool->compiling++;
     pthread_mutex_unlock(&pool->lock);
 
-    int result = pc_tuner_run(&evaluation, pool->tuner, variant, job, &worker->observer, err);
+    int result = pc_job_evaluate(&run->outcome, &run->job, &worker->observer, err);
 
     pthread_mutex_lock(&pool->lock);
     release_gpu(worker);
+    run->job.request.gpu_lock = NULL;
     if (result == 0 && atomic_load(&pool->is_over))
         result = pc_observer_check(&worker->observer, err);
-    if (result == 0)
-        result = pc_tuner_judge(pool->tuner, variant, &evaluation.outcome, err);
-    pc_evaluation_release(&evaluation);
+    return result;
+}
+
+static int check_conditions(struct worker *worker, struct pc_variant_run *run, struct pc_error *err)
+{
+    const struct pc_conditions now = pc_job_conditions(&run->job, PC_KIND_BENCHMARK);
+    const char *changed =
+        pc_conditions_difference(&run->arena, &worker->pool->tuner->session->conditions, &now);
+
+    if (!changed)
+        return 0;
+    worker->is_unlike = true;
+    pc_error_set(err, PC_EINPUT, "%s changed during the search", changed);
+    return pc_hint(err, "times from before and after cannot be compared; run the search again");
+}
+
+static void scale_to_first_gpu(const struct worker *worker, struct pc_cases *timed)
+{
+    const struct pc_cases *here = &worker->original.result.shapes,
+                          *there = &worker->pool->tuner->tuning->original->result.shapes;
+
+    if (here->count != timed->count || there->count != timed->count)
+        return;
+    for (size_t i = 0; i < timed->count; i++) {
+        double factor = there->items[i].mean_ns / here->items[i].mean_ns;
+
+        timed->items[i].mean_ns *= factor;
+        timed->items[i].err_ns *= factor;
+    }
+}
+
+/* The original's time is not chosen for being short, so it is also the file's benchmark. */
+static void record(struct pool *pool, struct pc_variant_run *run)
+{
+    if (run->job.variant || !pool->shares_gpu)
+        pc_tuner_record(pool->tuner, run);
+    run->job.is_search = false;
+    if (!run->job.variant)
+        pc_tuner_record(pool->tuner, run);
+}
+
+static int measure(struct worker *worker, struct pc_variant *variant, struct pc_error *err)
+{
+    struct pc_tuner *tuner = worker->pool->tuner;
+    struct pc_variant *original = tuner->tuning->original;
+    bool is_calibration = variant == &worker->original;
+    struct pc_variant_run run;
+    int result = -1;
+
+    if (pc_variant_run_prepare(&run, tuner, variant, PC_MODE_BENCHMARK, err) < 0 ||
+        evaluate(worker, &run, err) < 0 || check_conditions(worker, &run, err) < 0)
+        goto done;
+    scale_to_first_gpu(worker, &run.outcome.benchmarks);
+    result = pc_tuner_judge(tuner, variant, &run, err);
+    if (result < 0 || (is_calibration && original->result.is_done))
+        goto done;
+    if (is_calibration)
+        *original = *variant;
+    record(worker->pool, &run);
+    pc_tuner_announce(tuner, variant);
+done:
+    pc_variant_run_release(&run);
     return result;
 }
 
 static int calibrate(struct worker *worker, struct pc_error *err)
 {
-    struct pc_tuner *tuner = worker->pool->tuner;
-    struct pc_variant *original = tuner->tuning->original;
+    const struct pc_variant *original = worker->pool->tuner->tuning->original;
 
     worker->original = (struct pc_variant){.point = original->point};
     memcpy(worker->original.sha256, original->sha256, sizeof original->sha256);
-    if (measure(worker, &worker->original, err) < 0)
-        return -1;
-    if (original->result.status == PC_VARIANT_UNDER_WAY) {
-        *original = worker->original;
-        pc_tuner_announce(tuner, original);
-    }
-    return 0;
-}
-
-static void scale_to_first_gpu(const struct worker *worker, struct pc_variant *variant)
-{
-    const struct pc_tuning *tuning = worker->pool->tuner->tuning;
-    const struct pc_cases *here = &worker->original.result.shapes,
-                          *there = &tuning->original->result.shapes;
-    struct pc_cases *shapes = &variant->result.shapes;
-
-    if (here->count != shapes->count || there->count != shapes->count)
-        return;
-    for (size_t i = 0; i < shapes->count; i++)
-        shapes->items[i].mean_ns *= there->items[i].mean_ns / here->items[i].mean_ns;
-    pc_variant_score(variant, tuning->ranking);
+    return measure(worker, &worker->original, err);
 }
 
 /* *out is NULL once the search is over. */
@@ -139,7 +176,7 @@ static int take_variant(struct pc_variant **out, struct pool *pool, struct pc_er
     struct pc_variant *original = pool->tuner->tuning->original;
 
     *out = NULL;
-    if (!pool->is_original_taken && original->result.status == PC_VARIANT_UNDER_WAY) {
+    if (!pool->is_original_taken && !original->result.is_done) {
         pool->is_original_taken = true;
         *out = original;
         return 0;
@@ -161,8 +198,6 @@ static int work(struct worker *worker, struct pc_error *err)
     struct pool *pool = worker->pool;
     struct pc_variant *variant;
 
-    if (!pool->shares_gpu && calibrate(worker, err) < 0)
-        return -1;
     for (;;) {
         if (take_variant(&variant, pool, err) < 0)
             return -1;
@@ -174,13 +209,11 @@ static int work(struct worker *worker, struct pc_error *err)
         pool->under_way--;
         if (result < 0)
             return -1;
-        scale_to_first_gpu(worker, variant);
-        pc_tuner_announce(pool->tuner, variant);
         pthread_cond_broadcast(&pool->changed);
     }
 }
 
-/* The first worker to leave ends the search, and with it any worker that still queues for a GPU. */
+/* The first worker to end the search also ends any that still queues for a GPU. */
 static void *run_worker(void *context)
 {
     struct worker *worker = context;
@@ -188,35 +221,47 @@ static void *run_worker(void *context)
     struct pc_error err;
 
     pthread_mutex_lock(&pool->lock);
-    if (work(worker, &err) < 0 && !atomic_load(&pool->is_over))
-        pool->fault = err;
-    atomic_store(&pool->is_over, true);
-    pthread_cond_broadcast(&pool->changed);
+
+    int result = pool->shares_gpu ? 0 : calibrate(worker, &err);
+    if (worker->is_unlike && worker->target.kept) {
+        pc_observe_notice(pool->tuner->observer,
+                          "note: a job got %s, which is left out: it is not "
+                          "like the first job's",
+                          worker->local.machine.gpu);
+    } else {
+        if (result == 0)
+            result = work(worker, &err);
+        if (result < 0 && !atomic_load(&pool->is_over))
+            pool->fault = err;
+        atomic_store(&pool->is_over, true);
+        pthread_cond_broadcast(&pool->changed);
+    }
     pthread_mutex_unlock(&pool->lock);
     pc_workspace_let_go(&worker->target);
     return NULL;
 }
 
-static int start_worker(struct worker *worker, struct pool *pool, struct pc_error *err)
+static int start_worker(struct worker *worker, struct pool *pool, bool is_first,
+                        struct pc_error *err)
 {
-    const struct pc_venue *venue = pool->tuner->venue;
-    const struct pc_local_backend *model = venue->job.backend->self;
+    const struct pc_session *session = pool->tuner->session;
 
     worker->pool = pool;
     worker->observer = (struct pc_observer){
         .on_notice = pass_notice_on, .should_stop = should_stop, .context = pool};
-    worker->target = *venue->target;
-    worker->target.kept = pool->shares_gpu ? NULL : &worker->kept;
-    pc_local_backend_init(&worker->local, venue->task, &worker->target);
-    worker->local.expected_gpu = model->expected_gpu;
-
+    if (!is_first) {
+        worker->target = *session->target;
+        worker->target.kept = &worker->kept;
+    }
+    pc_local_backend_init(&worker->local, session->backend->task,
+                          is_first ? session->target : &worker->target);
     return pc_thread_start(&worker->thread, run_worker, worker, err);
 }
 
 int pc_tuner_search_in_pool(struct pc_tuner *tuner, size_t worker_count, struct pc_error *err)
 {
     struct pool pool = {.tuner = tuner,
-                        .shares_gpu = !pc_target_has_many_gpus(tuner->venue->target),
+                        .shares_gpu = !pc_target_has_many_gpus(tuner->session->target),
                         .lock = PTHREAD_MUTEX_INITIALIZER,
                         .changed = PTHREAD_COND_INITIALIZER};
     struct worker *workers = calloc(worker_count, sizeof *workers);
@@ -225,7 +270,7 @@ int pc_tuner_search_in_pool(struct pc_tuner *tuner, size_t worker_count, struct 
     if (!workers)
         return pc_fail_memory(err);
     /* Fewer workers only take longer. */
-    while (started < worker_count && start_worker(&workers[started], &pool, err) == 0)
+    while (started < worker_count && start_worker(&workers[started], &pool, started == 0, err) == 0)
         started++;
     for (size_t i = 0; i < started; i++)
         pthread_join(workers[i].thread, NULL);

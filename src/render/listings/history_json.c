@@ -37,12 +37,12 @@ void pc_history_run_json(struct pc_jsonw *w, const struct pc_past_run *run,
 {
     const char *const texts[][2] = {
         {"created", run->created},
-        {"leaderboard", run->series.leaderboard},
-        {"gpu", run->series.gpu},
+        {"leaderboard", run->conditions.leaderboard},
+        {"gpu", run->conditions.gpu},
         {"mode", run->mode},
-        {"backend", pc_backend_name(run->series.backend)},
-        {"service", run->series.service},
-        {"worktree", run->series.worktree},
+        {"backend", pc_backend_name(run->conditions.backend)},
+        {"service", run->conditions.service},
+        {"worktree", run->conditions.worktree},
         {"file_name", run->file_name},
         {"sha256", run->sha256},
         {"git_commit", run->commit},
@@ -62,6 +62,8 @@ void pc_history_run_json(struct pc_jsonw *w, const struct pc_past_run *run,
     pc_jsonw_number(w, "secret_s", run->secret_s);
     pc_jsonw_object_end(w);
     pc_jsonw_number(w, "geomean_ns", run->time_ns);
+    pc_jsonw_number(w, "score_ns", run->score_ns);
+    pc_jsonw_text(w, "task_sha256", run->conditions.task);
     write_id(w, "previous_id", run->previous);
     pc_jsonw_number(w, "ratio", run->ratio);
     write_shapes(w, "benchmarks", run->shapes, run->shape_count);

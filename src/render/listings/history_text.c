@@ -33,7 +33,7 @@ static const char *or_dash(const char *text)
     return text ? text : "-";
 }
 
-static const char *place_of(const struct pc_series *series)
+static const char *place_of(const struct pc_conditions *series)
 {
     return series->backend == PC_BACKEND_HOSTED || series->backend == PC_BACKEND_BREV
                ? pc_backend_name(series->backend)
@@ -41,7 +41,7 @@ static const char *place_of(const struct pc_series *series)
 }
 
 /* "transpose on H200 (hosted)" */
-static struct pc_phrase series_title(const struct pc_series *series)
+static struct pc_phrase series_title(const struct pc_conditions *series)
 {
     struct pc_phrase out;
 
@@ -91,19 +91,24 @@ static const struct {
     {"Score", PC_COLUMN_NUMBER, false}, {"Note", PC_COLUMN_TEXT, false},
 };
 
+static double headline_ns(const struct pc_past_run *run)
+{
+    return isnan(run->score_ns) ? run->time_ns : run->score_ns;
+}
+
 static struct pc_phrase result_cell(const struct pc_past_run *run)
 {
     struct pc_phrase out;
 
     pc_format(out.text, sizeof out.text, "%s%s",
               pc_equal(run->outcome, "wrong_output") && !isnan(run->time_ns) ? "wrong, " : "",
-              isnan(run->time_ns) ? run->outcome : pc_duration_text(run->time_ns).text);
+              isnan(run->time_ns) ? run->outcome : pc_duration_text(headline_ns(run)).text);
     return out;
 }
 
 static struct pc_phrase cell(const struct pc_past_run *run, enum column column)
 {
-    const struct pc_series *series = &run->series;
+    const struct pc_conditions *series = &run->conditions;
     struct pc_phrase out = {""};
 
     switch (column) {
@@ -126,7 +131,7 @@ static struct pc_phrase cell(const struct pc_past_run *run, enum column column)
     case MODE:
         return pc_clipped(run->mode, NAME_COLUMNS);
     case FILE_NAME:
-        return pc_clipped(subject_of(run), NAME_COLUMNS);
+        return pc_clipped(subject_of(run), run->variant ? NOTE_COLUMNS : NAME_COLUMNS);
     case TIME:
         return result_cell(run);
     case SHAPES:
@@ -204,8 +209,8 @@ static void print_trend(struct pc_term *term, const struct pc_past_runs *runs)
         least = fmin(least, times[i]);
         most = fmax(most, times[i]);
     }
-    pc_print(term, "\nTrend of the %s time, @%lld to @%lld: ", runs->items[from].series.kind,
-             oldest, runs->items[from].id);
+    pc_print(term, "\nTrend of the %s time, @%lld to @%lld: ",
+             pc_run_kind_names[runs->items[from].conditions.kind], oldest, runs->items[from].id);
     for (size_t i = count; i-- > 0;) {
         double height = log(times[i] / least) / log(fmax(most / least, LEAST_SPAN));
 
@@ -234,10 +239,10 @@ int pc_history_print_list(struct pc_term *term, const struct pc_past_runs *runs,
 
     struct pc_table table = {.columns = headings, .column_count = count};
     if (!is_needed(runs, WHERE) && !is_needed(runs, BOARD) && !is_needed(runs, GPU)) {
-        pc_print_inline(term, series_title(&runs->items[0].series).text);
+        pc_print_inline(term, series_title(&runs->items[0].conditions).text);
         pc_print(term, "\n\n");
-    } else if (!is_needed(runs, BOARD) && runs->items[0].series.leaderboard) {
-        pc_print_inline(term, runs->items[0].series.leaderboard);
+    } else if (!is_needed(runs, BOARD) && runs->items[0].conditions.leaderboard) {
+        pc_print_inline(term, runs->items[0].conditions.leaderboard);
         pc_print(term, "\n\n");
     }
     for (size_t i = 0; i < runs->count; i++)
@@ -306,7 +311,7 @@ int pc_history_print_run(struct pc_term *term, const struct pc_past_run *run, st
     struct pc_short_text number;
 
     pc_print_styled(term, PC_BOLD, "@%lld: ", run->id);
-    pc_print_inline(term, series_title(&run->series).text);
+    pc_print_inline(term, series_title(&run->conditions).text);
     pc_print(term, "\n");
     print_field(term, "When", local_time(run->created).text);
     print_field(term, "Mode", run->mode);
@@ -316,8 +321,8 @@ int pc_history_print_run(struct pc_term *term, const struct pc_past_run *run, st
     print_field(term, "File", run->file_name);
     print_field(term, "SHA-256", run->sha256);
     print_field(term, "Commit", run->commit);
-    print_field(term, "Folder", run->series.worktree);
-    print_field(term, "Service", run->series.service);
+    print_field(term, "Folder", run->conditions.worktree);
+    print_field(term, "Service", run->conditions.service);
     pc_format(number.text, sizeof number.text, "%lld", run->submission_id);
     print_field(term, "Submission", run->submission_id ? number.text : NULL);
     print_field(term, "Directory", run->run_dir);
@@ -327,6 +332,17 @@ int pc_history_print_run(struct pc_term *term, const struct pc_past_run *run, st
     print_field(term, "Geomean", isnan(run->time_ns) ? NULL : number.text);
     print_field(term, "Change", run->previous ? cell(run, CHANGE).text : NULL);
     return print_shapes(term, run, err);
+}
+
+static const char *headline_basis(const struct pc_past_run *run)
+{
+    if (isnan(run->score_ns) && run->conditions.task && run->conditions.kind != PC_KIND_PROFILE)
+        return " on shapes that make no score";
+    if (run->shape_count == 1)
+        return "";
+    if (isnan(run->score_ns) || run->conditions.ranking == PC_RANK_GEOM)
+        return " geomean";
+    return run->conditions.ranking == PC_RANK_MEAN ? " mean" : " on the ranked shape";
 }
 
 int pc_history_print_best(struct pc_term *term, const struct pc_past_run *run,
@@ -342,14 +358,13 @@ int pc_history_print_best(struct pc_term *term, const struct pc_past_run *run,
     struct pc_table table = PC_TABLE(headings);
 
     pc_term_style(term, PC_BOLD);
-    pc_print(term, "Best %s of ", run->series.kind);
-    pc_print_inline(term, series_title(&run->series).text);
+    pc_print(term, "Best %s of ", pc_run_kind_names[run->conditions.kind]);
+    pc_print_inline(term, series_title(&run->conditions).text);
     pc_term_style(term, PC_PLAIN);
     pc_print(term, "\n@%lld ", run->id);
     pc_print_inline(term, or_dash(subject_of(run)));
     pc_print(term, ", %s: %s%s%s", local_time(run->created).text,
-             pc_duration_text(run->time_ns).text, run->shape_count > 1 ? " geomean" : "",
-             run->note ? "; " : "");
+             pc_duration_text(headline_ns(run)).text, headline_basis(run), run->note ? "; " : "");
     pc_print_inline(term, run->note ? run->note : "");
     pc_print(term, "\n\n");
     for (size_t i = 0; i < run->shape_count; i++) {

@@ -9,10 +9,25 @@ const char *pc_score_basis(struct pc_arena *arena, enum pc_ranking ranking, size
 {
     if (shape_count == 1)
         return "one shape";
-    if (ranking == PC_RANK_LAST)
-        return "the last shape";
     return pc_arena_printf(arena, "%smean of %zu shapes",
-                           ranking == PC_RANK_GEOM ? "geometric " : "", shape_count);
+                           ranking == PC_RANK_MEAN ? "" : "geometric ", shape_count);
+}
+
+const char *pc_scorecard_basis(struct pc_arena *arena, const struct pc_scorecard *card)
+{
+    const char *basis = pc_score_basis(arena, card->ranking, card->counted);
+
+    if (card->counted == 1 && card->task_shape_count > 1 && card->most_to_gain)
+        basis = pc_arena_printf(arena, "shape %d", card->most_to_gain->benchmark.index);
+    if (card->is_partial && card->ranking == PC_RANK_LAST)
+        return pc_arena_printf(arena, "%s; not the score, which is shape %zu's", basis,
+                               card->task_shape_count - 1);
+    if (card->is_partial)
+        return pc_arena_printf(arena, "%s; not the score, which takes all %zu", basis,
+                               card->task_shape_count);
+    if (card->ranking == PC_RANK_LAST && card->task_shape_count > 1)
+        return pc_arena_printf(arena, "%s, the ranked one", basis);
+    return basis;
 }
 
 static void put_shapes(struct pc_sheet *sheet, const struct pc_scorecard *card)
@@ -37,7 +52,9 @@ static void put_shapes(struct pc_sheet *sheet, const struct pc_scorecard *card)
                        pc_duration_text(shape->time_ns).text, pc_duration_text(shape->best_ns).text,
                        pc_duration_text(shape->floor_ns).text, NULL);
         pc_table_cell(&table, "%s%s", pc_figure_text(gap).text, isnan(gap) ? "" : "x");
-        pc_table_text(&table, pc_change_text(1 - shape->gain_if_halved).text);
+        pc_table_text(&table, shape->counts && !isnan(card->score_ns)
+                                  ? pc_change_text(1 - shape->gain_if_halved).text
+                                  : "-");
     }
     pc_sheet_put_table(sheet, &table);
 }
@@ -76,7 +93,7 @@ int pc_scorecard_print(struct pc_term *term, const struct pc_scorecard *card,
 {
     struct pc_sheet sheet = {.term = term, .format = format};
     struct pc_arena *arena = &sheet.arena;
-    const char *basis = pc_score_basis(arena, card->ranking, card->shape_count);
+    const char *basis = pc_scorecard_basis(arena, card);
 
     format->begin(term, "Score");
     format->field(term, "run",
@@ -84,32 +101,32 @@ int pc_scorecard_print(struct pc_term *term, const struct pc_scorecard *card,
                                   card->file_name ? card->file_name : "-",
                                   card->leaderboard ? card->leaderboard : "-",
                                   card->gpu ? card->gpu : "-"));
-    if (isnan(card->score_ns))
+    if (isnan(card->time_ns))
         format->lead(term, PC_YELLOW, "No score", "a shape has no time");
+    else if (card->is_partial)
+        format->lead(
+            term, PC_YELLOW, "No score",
+            pc_arena_printf(arena, "%s (%s)", pc_duration_text(card->time_ns).text, basis));
     else
         format->lead(term, PC_BOLD,
                      pc_arena_printf(arena, "Score %s", pc_duration_text(card->score_ns).text),
                      basis);
     put_shapes(&sheet, card);
-    if (card->is_partial)
-        format->note(term, "This run lacks shapes that the leaderboard counts, so its score is not "
-                           "the leaderboard's.");
     if (!card->is_ranking_known && card->shape_count > 1)
         format->note(
             term, "The geometric mean is assumed; --task DIR gives the task's own way of ranking.");
-    if (card->best_ns < card->score_ns)
+    if (!card->is_partial && card->best_ns < card->score_ns)
         format->note(term, pc_arena_printf(arena, "Each shape's best time would give %s.",
                                            pc_duration_text(card->best_ns).text));
     if (!isnan(card->first_place_ns))
         format->note(term, first_place_text(arena, card));
-    if (card->most_to_gain)
+    if (card->most_to_gain && !isnan(card->score_ns))
         format->note(term, advice_text(arena, card->most_to_gain));
     return pc_sheet_finish(&sheet, err);
 }
 
 void pc_scorecard_json(struct pc_jsonw *w, const struct pc_scorecard *card)
 {
-
     pc_jsonw_text(w, "leaderboard", card->leaderboard);
     pc_jsonw_text(w, "gpu", card->gpu);
     pc_jsonw_number(w, "run_id", card->run_id ? (double)card->run_id : NAN);

@@ -15,5 +15,7 @@ void pc_scorecard_json(struct pc_jsonw *w, const struct pc_scorecard *card);
 
 /* "geometric mean of 4 shapes" */
 const char *pc_score_basis(struct pc_arena *arena, enum pc_ranking ranking, size_t shape_count);
+/* The same for a card's time, saying so if that is not the score. */
+const char *pc_scorecard_basis(struct pc_arena *arena, const struct pc_scorecard *card);
 
 #endif

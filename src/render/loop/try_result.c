@@ -44,12 +44,17 @@ static void print_answer(struct pc_term *term, const struct pc_try_result *tried
     const struct pc_scorecard *card = tried->card;
 
     pc_print(term, "\n");
-    pc_print_styled(term, PC_BOLD, "%s", pc_duration_text(card->score_ns).text);
-    pc_print(term, " (%s): ", pc_score_basis(arena, card->ranking, card->shape_count));
+    pc_print_styled(term, PC_BOLD, "%s", pc_duration_text(card->time_ns).text);
+    pc_print(term, " (%s): ", pc_scorecard_basis(arena, card));
     if (!tried->times) {
         pc_print(term, "%s\n",
                  tried->has_baseline ? "it could not be compared with the best so far"
                                      : "the first result for these shapes, and so the one to beat");
+        if (tried->changed)
+            pc_print_labelled(
+                term, 2, PC_PLAIN, "",
+                pc_arena_printf(arena, "Earlier runs do not count: %s has changed since @%lld.",
+                                tried->changed, tried->changed_since));
         return;
     }
 
@@ -157,6 +162,11 @@ static int print_body(struct pc_term *term, const struct pc_try_result *tried,
     if (!tried->card)
         return 0;
     print_answer(term, tried, arena);
+    if (tried->failure)
+        pc_print_labelled(
+            term, 2, PC_RED, "It cannot be the best: ",
+            pc_arena_printf(arena, "it failed in @%lld (%.200s).", tried->failure->id,
+                            tried->failure->error ? tried->failure->error : "wrong output"));
     if (tried->times && !tried->is_same_source)
         print_moved_shapes(term, tried->times, arena);
     if (tried->causes && tried->causes->shape_count > 0)
@@ -213,6 +223,8 @@ void pc_try_result_json(struct pc_jsonw *w, const struct pc_try_result *tried)
     write_step(w, "benchmark", &tried->benchmark);
     write_step(w, "profile", &tried->profile);
     pc_jsonw_text(w, "answer", tried->card ? answer_of(tried) : NULL);
+    pc_jsonw_text(w, "changed", tried->changed);
+    pc_jsonw_number(w, "failed_in", tried->failure ? (double)tried->failure->id : NAN);
     if (tried->card)
         pc_scorecard_json(w, tried->card);
     if (tried->times) {

@@ -8,6 +8,7 @@
 #include "analysis/score/scorecard.h"
 #include "base/json_writer.h"
 #include "render/page/term.h"
+#include "store/history/history.h"
 
 enum pc_step_state { PC_STEP_NOT_RUN, PC_STEP_PASSED, PC_STEP_REUSED, PC_STEP_FAILED };
 
@@ -22,10 +23,13 @@ struct pc_try_result {
     struct pc_try_step test, benchmark, profile;
     const struct pc_scorecard *card;
     bool has_baseline;
-    const struct pc_diff *times;  /* from the best so far to this */
-    struct pc_time_change change; /* of the score, then */
-    bool is_same_source;          /* as that of the best so far */
-    const struct pc_diff *causes; /* between the two sources' profiles of the shape */
+    const char *changed; /* with none: what has changed since the run `changed_since` */
+    long long changed_since;
+    const struct pc_past_run *failure; /* another run, in which this source failed */
+    const struct pc_diff *times;       /* from the best so far to this */
+    struct pc_time_change change;      /* of the score, then */
+    bool is_same_source;               /* as that of the best so far */
+    const struct pc_diff *causes;      /* between the two sources' profiles of the shape */
     const struct pc_diagnosis *diagnosis;
     const char *run_dir;
     const char *no_profile; /* why none can be made here */

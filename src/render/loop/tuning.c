@@ -31,7 +31,7 @@ static void put_answer(struct pc_sheet *sheet, const struct pc_tuning *tuning)
         pc_arena_printf(&sheet->arena, "%s → %s%s", pc_duration_text(original_ns).text,
                         pc_duration_text(best_ns).text, is_timed_again ? " when timed again" : "");
 
-    if (original->result.status != PC_VARIANT_OK)
+    if (!pc_variant_is_ok(original))
         about = pc_arena_printf(&sheet->arena, "%s; the original does not pass",
                                 pc_duration_text(best_ns).text);
     else if (tuning->is_better)
@@ -52,10 +52,9 @@ static void add_row(struct pc_table *table, struct pc_sheet *sheet, const struct
 
     pc_table_cells(table, name_of(sheet, tuning, variant), pc_duration_text(variant->time_ns).text,
                    NULL);
-    if (variant->result.status != PC_VARIANT_OK)
-        pc_table_add(table,
-                     (struct pc_table_cell){.text = pc_variant_status_names[variant->result.status],
-                                            .style = PC_RED});
+    if (!pc_variant_is_ok(variant))
+        pc_table_add(table, (struct pc_table_cell){.text = pc_fault_names[variant->result.fault],
+                                                   .style = PC_RED});
     else if (variant == original)
         pc_table_text(table, "the original");
     else
@@ -75,7 +74,7 @@ static void put_variants(struct pc_sheet *sheet, const struct pc_tuning *tuning)
         const struct pc_variant *variant = tuning->variants[i];
 
         if (i >= MOST_ROWS_IN_TEXT && sheet->format == &pc_sheet_text &&
-            variant->result.status == PC_VARIANT_OK && variant != tuning->original)
+            pc_variant_is_ok(variant) && variant != tuning->original)
             hidden++;
         else
             add_row(&table, sheet, tuning, variant);
@@ -97,7 +96,7 @@ static void put_failures(struct pc_sheet *sheet, const struct pc_tuning *tuning)
         const struct pc_variant *variant = tuning->variants[i];
 
         if (variant->result.detail &&
-            (i == 0 || tuning->variants[i - 1]->result.status != variant->result.status))
+            (i == 0 || tuning->variants[i - 1]->result.fault != variant->result.fault))
             sheet->format->remark(sheet->term, PC_RED, "failed", name_of(sheet, tuning, variant),
                                   variant->result.detail);
     }
@@ -123,7 +122,7 @@ static void put_shapes(struct pc_sheet *sheet, const struct pc_tuning *tuning)
     pc_sheet_put_table(sheet, &table);
 }
 
-int pc_tuning_print(struct pc_term *term, const struct pc_tuning *tuning, bool is_written,
+int pc_tuning_print(struct pc_term *term, const struct pc_tuning *tuning,
                     const struct pc_sheet_format *format, struct pc_error *err)
 {
     struct pc_sheet sheet = {.term = term, .format = format};
@@ -144,15 +143,14 @@ int pc_tuning_print(struct pc_term *term, const struct pc_tuning *tuning, bool i
     put_failures(&sheet, tuning);
     if (pc_tuning_best_for(tuning, 1))
         put_shapes(&sheet, tuning);
-    if (tuning->best && !tuning->best->result.is_tested)
-        format->note(
-            term,
-            "The winner is right on the benchmark's shapes, but the task's tests were not run.");
+    if (tuning->best && tuning->is_better && !tuning->is_checked)
+        format->note(term, "No run was left to test the winner, so it cannot be written. The same "
+                           "command goes on from here.");
     if (tuning->best && !tuning->is_better && tuning->best != tuning->original)
         format->note(term, pc_noise_text(&sheet.arena, &tuning->noise));
-    if (tuning->best && tuning->is_better)
-        format->note(term, is_written ? "The file now has these values."
-                                      : "Add --write to put these values into the file.");
+    if (tuning->best && tuning->is_better && tuning->is_checked)
+        format->note(term, tuning->is_written ? "The file now has these values."
+                                              : "Add --write to put these values into the file.");
     return pc_sheet_finish(&sheet, err);
 }
 
@@ -181,13 +179,12 @@ static void write_variant(struct pc_jsonw *w, const char *key, const struct pc_s
     }
     pc_jsonw_object(w, key);
     write_values(w, space, variant);
-    pc_jsonw_text(w, "status", pc_variant_status_names[variant->result.status]);
+    pc_jsonw_text(w, "status", pc_fault_names[variant->result.fault]);
     pc_jsonw_number(w, "time_ns", variant->time_ns);
     pc_jsonw_text(w, "error", variant->result.detail);
     pc_jsonw_bool(w, "tested", variant->result.is_tested);
     pc_jsonw_array(w, "benchmarks");
-    for (size_t i = 0; variant->result.status == PC_VARIANT_OK && i < variant->result.shapes.count;
-         i++) {
+    for (size_t i = 0; pc_variant_is_ok(variant) && i < variant->result.shapes.count; i++) {
         pc_jsonw_object(w, NULL);
         write_shape(w, &variant->result.shapes.items[i]);
         pc_jsonw_object_end(w);
@@ -196,7 +193,7 @@ static void write_variant(struct pc_jsonw *w, const char *key, const struct pc_s
     pc_jsonw_object_end(w);
 }
 
-void pc_tuning_json(struct pc_jsonw *w, const struct pc_tuning *tuning, bool is_written)
+void pc_tuning_json(struct pc_jsonw *w, const struct pc_tuning *tuning)
 {
     const struct pc_variant *best;
 
@@ -220,5 +217,5 @@ void pc_tuning_json(struct pc_jsonw *w, const struct pc_tuning *tuning, bool is_
     pc_jsonw_number(w, "original_ns", tuning->original_again_ns);
     pc_jsonw_object_end(w);
     pc_jsonw_bool(w, "better", tuning->best && tuning->is_better);
-    pc_jsonw_bool(w, "written", is_written);
+    pc_jsonw_bool(w, "written", tuning->is_written);
 }

@@ -59,7 +59,7 @@ static void draw_variants(struct pc_term *term, const struct pc_tuning *tuning, 
         const struct pc_variant *variant = tuning->variants[i];
         double shift = 0.12 * (double)((i + 1) % 3) - 0.12;
 
-        if (variant->result.status != PC_VARIANT_OK)
+        if (!pc_variant_is_ok(variant))
             continue;
         pc_print(term, "<circle class=\"%s\" r=%d cx=%.1f cy=%.1f><title>",
                  variant == tuning->best ? "winner" : "", variant == tuning->best ? 6 : 4,

@@ -2,7 +2,7 @@
 #ifndef PC_RUNNER_EVALUATOR_DESCRIBE_H
 #define PC_RUNNER_EVALUATOR_DESCRIBE_H
 
-#include "runner/evaluator.h"
+#include "runner/evaluator/evaluator.h"
 
 /* `job` is NULL for a program, which has no task. */
 int pc_describe_local_run(struct pc_run *run, const struct pc_local_job *job, const cJSON *system,

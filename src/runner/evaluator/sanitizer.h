@@ -2,7 +2,7 @@
 #ifndef PC_RUNNER_EVALUATOR_SANITIZER_H
 #define PC_RUNNER_EVALUATOR_SANITIZER_H
 
-#include "runner/evaluator.h"
+#include "runner/evaluator/evaluator.h"
 
 /* Makes a pass run under the sanitizer, with a longer time limit. */
 void pc_sanitizer_prepare(struct pc_evaluator_pass *pass, const struct pc_task *task);

@@ -3,7 +3,7 @@
 #define PC_RUNNER_PROFILER_CALL_TRACE_H
 
 #include "capture/model.h"
-#include "runner/evaluator.h"
+#include "runner/evaluator/evaluator.h"
 
 /* Start with zeroes. */
 struct pc_call_trace {

@@ -54,7 +54,7 @@ static int describe(struct pc_run *run, const struct pc_local_job *job, const cJ
     return pc_describe_local_run(run, job, system, err);
 }
 
-static int profile_in_turn(struct pc_run *run, const struct pc_local_job *job,
+static int profile_in_turn(struct pc_run *run, struct pc_local_job *job,
                            struct pc_observer *observer, struct pc_error *err)
 {
     struct range shapes = selected_shapes(job);
@@ -69,6 +69,8 @@ static int profile_in_turn(struct pc_run *run, const struct pc_local_job *job,
             if ((result = pc_evaluator_open(&evaluator, job, observer, err)) < 0 ||
                 (result = describe(run, job, evaluator.host.system, observer, err)) < 0)
                 break;
+            /* From the first shape on, another thread reads it. */
+            job->machine = NULL;
         }
         pc_observe_stage(observer, "profiling shape %zu (%zu of %zu)", index,
                          index - shapes.first + 1, shapes.end - shapes.first);
@@ -82,9 +84,10 @@ static int profile_in_turn(struct pc_run *run, const struct pc_local_job *job,
     return result;
 }
 
-/* A shape's own job. Its thread writes `trial` and `system`, and then sets `finished`. */
+/* A shape's own job. Its thread writes what it finds, and then sets `finished`. */
 struct slot {
-    const struct pc_local_job *job;
+    struct pc_local_job job;
+    struct pc_machine machine;
     size_t index;
     struct pc_observer observer;
     pthread_t thread;
@@ -99,8 +102,8 @@ static void *work(void *context)
     struct slot *slot = context;
     struct pc_evaluator evaluator;
 
-    if (pc_evaluator_open(&evaluator, slot->job, &slot->observer, &slot->trial.failure) == 0) {
-        profile_shape(&evaluator, slot->job->task->benchmarks.specs[slot->index], &slot->trial);
+    if (pc_evaluator_open(&evaluator, &slot->job, &slot->observer, &slot->trial.failure) == 0) {
+        profile_shape(&evaluator, slot->job.task->benchmarks.specs[slot->index], &slot->trial);
         slot->system = evaluator.host.system;
         evaluator.host.system = NULL;
     }
@@ -142,6 +145,8 @@ static void check_first_start(struct job_pool *pool)
         } else if (!slot->system) {
             refused = slot;
         } else {
+            if (pool->job->machine)
+                *pool->job->machine = slot->machine;
             pc_local_announce(pool->job, slot->system, pool->observer);
             describe(pool->run, pool->job, slot->system, pool->observer, &pool->fault);
             pool->state = STARTED;
@@ -177,8 +182,9 @@ static size_t poll_jobs(struct job_pool *pool, struct range *waiting)
         if (!slot->running && waiting->first < waiting->end && pool->fault.status == PC_OK &&
             !pc_observer_stopped(pool->observer)) {
             *slot = (struct slot){.observer = pc_observer_muted(pool->observer),
-                                  .job = pool->job,
+                                  .job = *pool->job,
                                   .index = waiting->first++};
+            slot->job.machine = &slot->machine;
             start(slot, &pool->fault);
         }
         running += slot->running;

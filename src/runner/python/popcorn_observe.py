@@ -12,14 +12,18 @@ import functools
 import inspect
 import os
 import sys
+import threading
 import time
 import traceback
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any, Callable, List
 
 from popcorn_trace import RANGE, Part, Tracer, run
+
+# Besides the module `time`: datetime's, and those that record a CUDA event.
+CLOCKS = ("now", "utcnow", "record", "record_event", "cudaEventRecord", "cuEventRecord")
 
 
 def evaluator_source() -> bytes:
@@ -36,17 +40,37 @@ def warm_up(parts: List[Part]) -> None:
         run([part.on_copies() for part in parts])
 
 
-def call_and_pause(part: Part) -> Any:
-    """An evaluator checks a first call before it times any."""
-    result = part.function(*part.args, **part.kwargs)
-    torch = sys.modules.get("torch")
-    if torch and torch.cuda.is_available():
-        torch.cuda.synchronize()
+def pause() -> None:
+    """Waits until the GPU is ours alone. Only the first pause of a run takes any time."""
+    sys.setprofile(None)
+    threading.setprofile(None)
     folder = Path(os.environ["POPCORN_PAUSE"])
     if not (folder / "resume").exists():
         (folder / "paused").touch()
     while not (folder / "resume").exists():
         time.sleep(0.01)
+
+
+def pause_before_clock(frame: FrameType, event: str, callee: Any) -> None:
+    """A profile function. An evaluator that times its first call starts a clock before it."""
+    if event == "c_call":
+        module, name = getattr(callee, "__module__", None), callee.__name__
+        if module == "time" and name != "sleep" or name in CLOCKS:
+            pause()
+    elif event == "call" and frame.f_code.co_name in CLOCKS:
+        pause()
+
+
+def call_and_pause(part: Part) -> Any:
+    """Most evaluators check a first call before they time any. It compiles beside the others."""
+    if (Path(os.environ["POPCORN_PAUSE"]) / "resume").exists():
+        return part.function(*part.args, **part.kwargs)
+    sys.setprofile(None)
+    result = part.function(*part.args, **part.kwargs)
+    torch = sys.modules.get("torch")
+    if torch and torch.cuda.is_available():
+        torch.cuda.synchronize()
+    pause()
     return result
 
 
@@ -76,6 +100,9 @@ class Watcher:
         self.parts: List[Part] = []
         for name, function in self.originals.items():
             setattr(module, name, self.watched(name, function))
+        if "POPCORN_PAUSE" in os.environ:
+            threading.setprofile(pause_before_clock)
+            sys.setprofile(pause_before_clock)
 
     def watched(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(function, updated=())

@@ -61,24 +61,16 @@ static void remove_ended(const char *path)
 
 void pc_attempt_begin(struct pc_attempt *attempt, const char *what)
 {
-    char folder[PC_PATH_MAX], hidden[PC_PATH_MAX], path[PC_PATH_MAX], name[12];
+    char folder[PC_PATH_MAX], path[PC_PATH_MAX], name[12];
     struct pc_error ignored;
 
-    if (!find_folder(folder) || pc_make_private_directories(folder, &ignored) < 0 ||
-        pc_random_name(name, sizeof name, &ignored) < 0 ||
-        pc_path(hidden, &ignored, "%s/.%s", folder, name) < 0 ||
+    if (!find_folder(folder) || pc_random_name(name, sizeof name, &ignored) < 0 ||
         pc_path(path, &ignored, "%s/%s", folder, name) < 0)
         return;
 
-    int fd = open(hidden, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int fd = pc_state_make_locked(path);
     if (fd < 0)
         return;
-    /* It gets its name once it is locked, or another process would take it for one that ended. */
-    if (flock(fd, LOCK_EX) < 0 || rename(hidden, path) < 0) {
-        unlink(hidden);
-        close(fd);
-        return;
-    }
     dprintf(fd, "'%s'", what);
     *attempt = (struct pc_attempt){.is_open = true, .fd = fd};
     remove_ended(folder);

@@ -10,47 +10,18 @@
 
 #include "base/os/clock.h"
 #include "base/text.h"
+#include "store/history/schema.h"
 #include "store/history/state.h"
 
-#define APPLICATION_ID 1886351459 /* "popc" */
-#define SCHEMA_VERSION 1
-#define SPELT(number) #number
-#define SPELL(macro) SPELT(macro)
-
 #define PATIENCE_S 5.0
-#define PEEK_PATIENCE_S 0.2
+#define HASTY_PATIENCE_S 0.2
 
 /* A queue of writers that keeps moving is worth this many times the patience. */
 enum { QUEUE_FACTOR = 12, SMALLEST_DATABASE = 512 };
 
-/* In `series`, what is not known is '', because NULLs would never be equal. */
-static const char schema[] =
-    "CREATE TABLE series (id INTEGER PRIMARY KEY, worktree TEXT NOT NULL, backend TEXT NOT NULL,\n"
-    "  service TEXT NOT NULL, leaderboard TEXT NOT NULL, gpu TEXT NOT NULL, kind TEXT NOT NULL,\n"
-    "  UNIQUE (worktree, backend, service, leaderboard, gpu, kind));"
-    "CREATE TABLE sources (sha256 TEXT PRIMARY KEY, code BLOB NOT NULL);"
-    "CREATE TABLE runs (id INTEGER PRIMARY KEY, series INTEGER NOT NULL REFERENCES series,\n"
-    "  created TEXT NOT NULL, mode TEXT NOT NULL, outcome TEXT NOT NULL, error TEXT,\n"
-    "  file_name TEXT, sha256 TEXT REFERENCES sources, git_commit TEXT, note TEXT, run_dir TEXT,\n"
-    "  submission_id INTEGER, started TEXT, ranked INTEGER NOT NULL, public_s REAL,\n"
-    "  secret_s REAL, time_ns REAL, timed_shapes INTEGER NOT NULL, shape_set TEXT,\n"
-    "  previous INTEGER REFERENCES runs, ratio REAL);"
-    "CREATE TABLE shapes (run INTEGER NOT NULL REFERENCES runs, position INTEGER NOT NULL,\n"
-    "  series INTEGER NOT NULL REFERENCES series, key TEXT NOT NULL, benchmark INTEGER NOT NULL,\n"
-    "  spec TEXT, status TEXT NOT NULL, limits TEXT, time_ns REAL, err_ns REAL, best_ns REAL,\n"
-    "  worst_ns REAL, runs REAL, PRIMARY KEY (run, position)) WITHOUT ROWID;"
-    "CREATE INDEX runs_by_age ON runs (series);"
-    "CREATE INDEX runs_by_size ON runs (series, timed_shapes) WHERE outcome = 'passed';"
-    "CREATE INDEX runs_by_time ON runs (series, shape_set, time_ns) WHERE outcome = 'passed';"
-    "CREATE INDEX runs_by_submission ON runs (submission_id) WHERE submission_id IS NOT NULL;"
-    "CREATE INDEX shapes_by_age ON shapes (series, key, run) WHERE time_ns IS NOT NULL;"
-    "CREATE INDEX shapes_by_time ON shapes (series, key, time_ns) WHERE status = 'ok';"
-    "PRAGMA application_id = " SPELL(APPLICATION_ID) ";"
-                                                     "PRAGMA user_version = " SPELL(SCHEMA_VERSION);
-
 static enum pc_status fault_status(const struct pc_history *history)
 {
-    return history->access == PC_HISTORY_WRITE ? PC_EIO : PC_EINPUT;
+    return history->is_writing ? PC_EIO : PC_EINPUT;
 }
 
 static int fail_unusable(const struct pc_history *history, const char *why, struct pc_error *err)
@@ -104,8 +75,8 @@ static int bind(sqlite3_stmt *statement, int position, const struct pc_sql_value
     return sqlite3_bind_null(statement, position);
 }
 
-int pc_sql_run(struct pc_history *history, const struct pc_sql *sql, pc_sql_reader *read, void *out,
-               struct pc_error *err)
+static int run_statement(struct pc_history *history, const struct pc_sql *sql, pc_sql_reader *read,
+                         void *out, struct pc_error *err)
 {
     sqlite3_stmt *statement;
     int code = sqlite3_prepare_v2(history->db, sql->text, -1, &statement, NULL), result = 0;
@@ -129,18 +100,12 @@ static int read_integer(struct pc_history *history, sqlite3_stmt *row, void *out
     return 0;
 }
 
-int pc_sql_integer(long long *out, struct pc_history *history, const struct pc_sql *sql,
-                   struct pc_error *err)
-{
-    *out = 0;
-    return pc_sql_run(history, sql, read_integer, out, err);
-}
-
 /* Gives up on a lock when the file has not changed for a while: its holder is not one of us. */
 static int wait_for_lock(void *context, int attempts)
 {
     struct pc_history *history = context;
-    double now = pc_now();
+    bool is_hasty = history->patience == PC_HISTORY_HASTY && !history->is_writing;
+    double now = pc_now(), patience_s = is_hasty ? HASTY_PATIENCE_S : PATIENCE_S;
     struct stat status;
     unsigned long long stamp = stat(history->path, &status) == 0 ? status.st_mtime : 0;
 
@@ -149,101 +114,99 @@ static int wait_for_lock(void *context, int attempts)
     if (attempts == 0 || stamp != history->last_stamp)
         history->last_change = now;
     history->last_stamp = stamp;
-    if (now - history->last_change > history->patience_s ||
-        now - history->waiting_since > QUEUE_FACTOR * history->patience_s)
+    if (now - history->last_change > patience_s ||
+        now - history->waiting_since > QUEUE_FACTOR * patience_s)
         return 0;
     sqlite3_sleep(attempts < 10 ? attempts + 1 : 10);
     return 1;
 }
 
-/* Returns 1 if the tables are there, and 0 for an empty file. Needs an open transaction. */
-static int check_schema(struct pc_history *history, struct pc_error *err)
+/* *version is 0 for an empty file. Needs an open transaction. */
+static int read_version(long long *version, struct pc_history *history, struct pc_error *err)
 {
-    static const struct pc_sql questions[] = {{.text = "PRAGMA application_id"},
-                                              {.text = "PRAGMA user_version"},
-                                              {.text = "SELECT count(*) FROM sqlite_master"}};
-    long long application, version, tables;
+    static const char *const questions[] = {"PRAGMA application_id", "PRAGMA user_version",
+                                            "SELECT count(*) FROM sqlite_master"};
+    long long application = 0, tables = 0, *answers[] = {&application, version, &tables};
 
-    if (pc_sql_integer(&application, history, &questions[0], err) < 0 ||
-        pc_sql_integer(&version, history, &questions[1], err) < 0)
-        return -1;
-    if (application == APPLICATION_ID && version > SCHEMA_VERSION) {
+    *version = 0;
+    for (size_t i = 0; i < PC_COUNT(questions); i++)
+        if (run_statement(history, &(struct pc_sql){.text = questions[i]}, read_integer, answers[i],
+                          err) < 0)
+            return -1;
+    if (application == PC_HISTORY_APPLICATION_ID && *version > PC_HISTORY_VERSION) {
         pc_error_set(err, fault_status(history),
                      "the history '%s' is from a newer popcorn: its schema has version %lld, and "
                      "this one knows version %d",
-                     history->path, version, SCHEMA_VERSION);
+                     history->path, *version, PC_HISTORY_VERSION);
         return pc_hint(err, "upgrade popcorn, or set XDG_STATE_HOME to keep a separate history");
     }
-    if (application == APPLICATION_ID && version == SCHEMA_VERSION)
-        return 1;
-    if (pc_sql_integer(&tables, history, &questions[2], err) < 0)
-        return -1;
-    if (application != 0 || version != 0 || tables != 0)
+    if (application == PC_HISTORY_APPLICATION_ID && *version > 0)
+        return 0;
+    if (application != 0 || *version != 0 || tables != 0)
         return fail_unusable(history, "is some other database", err);
-    return 0;
-}
-
-int pc_history_begin(struct pc_history *history, struct pc_error *err)
-{
-    /* The default rollback journal, since WAL is unsafe on a cluster's network home folder. */
-    if (execute(history, "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE", err) < 0)
-        return -1;
-
-    int found = check_schema(history, err);
-    if (found < 0 || (found == 0 && execute(history, schema, err) < 0))
-        return pc_history_end(history, -1, err);
     return 0;
 }
 
 int pc_history_end(struct pc_history *history, int result, struct pc_error *err)
 {
-    if (result >= 0 && execute(history, "COMMIT", err) == 0)
-        return result;
-    sqlite3_exec(history->db, "ROLLBACK", NULL, NULL, NULL);
-    return -1;
+    if (result >= 0 && execute(history, "COMMIT", err) < 0)
+        result = -1;
+    if (result < 0)
+        sqlite3_exec(history->db, "ROLLBACK", NULL, NULL, NULL);
+    history->is_writing = false;
+    return result;
 }
 
-static int connect_to(struct pc_history *history, const char *name, struct pc_error *err)
+/* A migration is part of the transaction, so a process that is killed leaves the old version. */
+static int begin_up_to_date(struct pc_history *history, struct pc_error *err)
+{
+    long long version;
+
+    /* The default rollback journal, since WAL is unsafe on a cluster's network home folder. */
+    if (execute(history, "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE", err) < 0 ||
+        read_version(&version, history, err) < 0)
+        return pc_history_end(history, -1, err);
+    for (; version < PC_HISTORY_VERSION; version++)
+        if (execute(history, pc_history_steps[version], err) < 0)
+            return pc_history_end(history, -1, err);
+    return 0;
+}
+
+static int bring_up_to_date(struct pc_history *history, struct pc_error *err)
+{
+    return begin_up_to_date(history, err) < 0 ? -1 : pc_history_end(history, 0, err);
+}
+
+static int connect_to_file(struct pc_history *history, struct pc_error *err)
 {
     sqlite3_close(history->db);
 
     /* A reader asks to write too, so that it can undo what a killed writer left half done. */
-    int code = sqlite3_open_v2(name, &history->db, SQLITE_OPEN_READWRITE, NULL);
+    int code = sqlite3_open_v2(history->path, &history->db, SQLITE_OPEN_READWRITE, NULL);
+    history->is_file = code == SQLITE_OK;
     if (code != SQLITE_OK)
         return fail_sqlite(history, code, err);
     sqlite3_busy_handler(history->db, wait_for_lock, history);
     return 0;
 }
 
-static int open_for_reading(struct pc_history *history, struct pc_error *err)
+/* Goes on with a copy of what is connected, if anything is. */
+static int move_to_memory(struct pc_history *history, struct pc_error *err)
 {
-    int found = 0;
+    sqlite3 *file = history->db;
+    int code = sqlite3_open(":memory:", &history->db);
 
-    if (access(history->path, F_OK) == 0 || (errno != ENOENT && errno != ENOTDIR)) {
-        if (connect_to(history, history->path, err) < 0 || execute(history, "BEGIN", err) < 0)
-            return -1;
-        found = pc_history_end(history, check_schema(history, err), err);
+    if (code == SQLITE_OK && file) {
+        sqlite3_backup *copying = sqlite3_backup_init(history->db, "main", file, "main");
+
+        code = copying ? sqlite3_backup_step(copying, -1) : SQLITE_NOMEM;
+        sqlite3_backup_finish(copying);
     }
-    if (found != 0)
-        return found < 0 ? -1 : 0;
-    return connect_to(history, ":memory:", err) < 0 ? -1 : execute(history, schema, err);
-}
-
-static int open_for_writing(struct pc_history *history, struct pc_error *err)
-{
-    char folder[PC_PATH_MAX];
-
-    pc_path_parent(folder, history->path);
-    if (pc_make_directories(folder, err) < 0)
-        return -1;
-
-    /* It holds the user's source, which is not for rivals on the same machine. */
-    int fd = open(history->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (fd < 0 && errno != EEXIST)
-        return pc_fail_errno(err, PC_EIO, "cannot create the history '%s'", history->path);
-    if (fd >= 0)
-        close(fd);
-    return connect_to(history, history->path, err);
+    sqlite3_close(file);
+    history->is_file = false;
+    if (code != SQLITE_OK && code != SQLITE_DONE)
+        return fail_sqlite(history, code, err);
+    return bring_up_to_date(history, err);
 }
 
 static int locate(struct pc_history *history, struct pc_error *err)
@@ -264,21 +227,85 @@ static int locate(struct pc_history *history, struct pc_error *err)
     return 0;
 }
 
-int pc_history_open(struct pc_history **out, enum pc_history_access access, struct pc_error *err)
+static int connect_for_reading(struct pc_history *history, struct pc_error *err)
 {
-    struct pc_history *history = calloc(1, sizeof *history);
+    long long version = 0;
 
-    *out = NULL;
-    if (!history)
-        return pc_fail_memory(err);
-    history->access = access;
-    history->patience_s = access == PC_HISTORY_PEEK ? PEEK_PATIENCE_S : PATIENCE_S;
-    if (locate(history, err) < 0 ||
-        (access == PC_HISTORY_WRITE ? open_for_writing : open_for_reading)(history, err) < 0) {
-        pc_history_close(history);
+    if (locate(history, err) < 0)
+        return -1;
+    if (access(history->path, F_OK) < 0 && (errno == ENOENT || errno == ENOTDIR))
+        return move_to_memory(history, err);
+    if (connect_to_file(history, err) < 0 || execute(history, "BEGIN", err) < 0 ||
+        pc_history_end(history, read_version(&version, history, err), err) < 0)
+        return -1;
+    if (version == PC_HISTORY_VERSION || (version > 0 && bring_up_to_date(history, err) == 0))
+        return 0;
+    /* An older file that cannot be written can still be read. */
+    return move_to_memory(history, err);
+}
+
+static int connect_for_writing(struct pc_history *history, struct pc_error *err)
+{
+    char folder[PC_PATH_MAX];
+
+    if (locate(history, err) < 0)
+        return -1;
+    pc_path_parent(folder, history->path);
+    if (pc_make_directories(folder, err) < 0)
+        return -1;
+
+    /* It holds the user's source, which is not for rivals on the same machine. */
+    int fd = open(history->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0 && errno != EEXIST)
+        return pc_fail_errno(err, PC_EIO, "cannot create the history '%s'", history->path);
+    if (fd >= 0)
+        close(fd);
+    return connect_to_file(history, err);
+}
+
+int pc_history_begin(struct pc_history *history, struct pc_error *err)
+{
+    history->is_writing = true;
+    if (!history->is_file && connect_for_writing(history, err) < 0) {
+        history->is_writing = false;
         return -1;
     }
-    *out = history;
+    if (begin_up_to_date(history, err) < 0)
+        return -1;
+    history->unreadable.status = PC_OK;
+    return 0;
+}
+
+int pc_sql_run(struct pc_history *history, const struct pc_sql *sql, pc_sql_reader *read, void *out,
+               struct pc_error *err)
+{
+    int result = -1;
+
+    if (history->unreadable.status != PC_OK) {
+        *err = history->unreadable;
+        return -1;
+    }
+    if (pc_arena_check(&history->arena, err) == 0 &&
+        (history->db || connect_for_reading(history, err) == 0))
+        result = run_statement(history, sql, read, out, err);
+    if (result < 0 && !history->is_writing)
+        history->unreadable = *err;
+    return result;
+}
+
+int pc_sql_integer(long long *out, struct pc_history *history, const struct pc_sql *sql,
+                   struct pc_error *err)
+{
+    *out = 0;
+    return pc_sql_run(history, sql, read_integer, out, err);
+}
+
+int pc_history_open(struct pc_history **out, enum pc_history_patience patience,
+                    struct pc_error *err)
+{
+    if (!(*out = calloc(1, sizeof **out)))
+        return pc_fail_memory(err);
+    (*out)->patience = patience;
     return 0;
 }
 

@@ -8,9 +8,12 @@
 #include "store/history/history.h"
 
 struct pc_history {
-    sqlite3 *db;
-    enum pc_history_access access;
-    double patience_s, waiting_since, last_change; /* see wait_for_lock */
+    sqlite3 *db;  /* NULL until it is needed */
+    bool is_file; /* else it is in memory: empty, or a copy of a file that could not be migrated */
+    bool is_writing;
+    struct pc_error unreadable; /* so that a locked or damaged file costs only one wait */
+    enum pc_history_patience patience;
+    double waiting_since, last_change; /* see wait_for_lock */
     unsigned long long last_stamp;
     struct pc_arena arena;
     char path[PC_PATH_MAX];
@@ -45,7 +48,7 @@ struct pc_sql_value {
         .type = SQLITE_BLOB, .integer = (long long)(size), .text = (data)                          \
     }
 
-enum { PC_SQL_MOST_VALUES = 24 };
+enum { PC_SQL_MOST_VALUES = 26 };
 
 struct pc_sql {
     const char *text;
@@ -61,15 +64,15 @@ int pc_sql_run(struct pc_history *history, const struct pc_sql *sql, pc_sql_read
 /* The first column as a whole number. *out is 0 when there is no row. */
 int pc_sql_integer(long long *out, struct pc_history *history, const struct pc_sql *sql,
                    struct pc_error *err);
-/* Takes the write lock, and creates the tables in a new file. */
+/* Takes the write lock, and brings the tables up to date. */
 int pc_history_begin(struct pc_history *history, struct pc_error *err);
 /* Commits if `result` is not negative, and otherwise rolls back. */
 int pc_history_end(struct pc_history *history, int result, struct pc_error *err);
 
 /* What shapes are compared by: the spec in one spelling, and the limits. */
 const char *pc_history_shape_key(struct pc_history *history, const struct pc_past_shape *shape);
-/* With `create`, a series that is new is added. Otherwise its id is 0. */
-int pc_history_series_id(long long *out, struct pc_history *history, const struct pc_series *series,
-                         bool create, struct pc_error *err);
+/* Adds the series if it is new. */
+int pc_history_series_id(long long *out, struct pc_history *history,
+                         const struct pc_conditions *conditions, struct pc_error *err);
 
 #endif

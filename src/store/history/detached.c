@@ -1,11 +1,5 @@
 #include "store/history/detached.h"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
-
 #include "base/os/outfile.h"
 #include "base/text.h"
 #include "base/url.h"
@@ -22,22 +16,6 @@ static int find_file(char out[PC_PATH_MAX], const char *service, const char *job
     return pc_state_path_for(out, "jobs", key, err);
 }
 
-static void remove_old_jobs(const char *path)
-{
-    DIR *folder = opendir(path);
-    char file[PC_PATH_MAX];
-    struct stat status;
-
-    if (!folder)
-        return;
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (pc_format(file, sizeof file, "%s/%s", path, entry->d_name) &&
-            lstat(file, &status) == 0 && S_ISREG(status.st_mode) &&
-            difftime(time(NULL), status.st_mtime) > KEPT_S)
-            unlink(file);
-    closedir(folder);
-}
-
 int pc_detached_save(const char *job_id, const char *key, const struct pc_request *request,
                      const char *note, struct pc_error *err)
 {
@@ -47,7 +25,7 @@ int pc_detached_save(const char *job_id, const char *key, const struct pc_reques
     if (find_file(path, request->origin.service, job_id, err) < 0)
         return -1;
     pc_path_parent(folder, path);
-    remove_old_jobs(folder);
+    pc_state_remove_old(folder, KEPT_S);
     if (pc_make_private_directories(folder, err) < 0 ||
         pc_outfile_open(&file, path, PC_OUTFILE_PRIVATE, err) < 0)
         return -1;

@@ -2,22 +2,19 @@
  * The history of runs: one SQLite file that any number of processes read and write at once.
  * A number that is not known is NAN, an id 0, and a text NULL. Whatever is read belongs to the
  * history, until it is closed. One thread at a time.
+ *
+ * A series is the runs that have the same conditions, worktree and kind included. Times are only
+ * ever compared within one.
  */
 #ifndef PC_STORE_HISTORY_HISTORY_H
 #define PC_STORE_HISTORY_HISTORY_H
 
 #include "base/arena.h"
 #include "base/buf.h"
+#include "job/conditions.h"
 #include "job/noise.h"
-#include "job/origin.h"
+#include "job/outcome.h"
 #include "job/shape.h"
-
-/* Times are only ever compared within a series. */
-struct pc_series {
-    enum pc_backend_id backend;
-    const char *worktree, *service, *leaderboard, *gpu;
-    const char *kind; /* "test", "profile", or "benchmark", which takes in ranked runs */
-};
 
 struct pc_past_shape {
     long long run;
@@ -25,13 +22,17 @@ struct pc_past_shape {
     const char *limits; /* see limits.h */
     double time_ns;     /* a benchmark's mean, or a profile's summed kernel time */
     double err_ns, best_ns, worst_ns, runs;
+    double floor_ns; /* of a profile that held the whole call */
 };
 
 struct pc_past_run {
-    struct pc_series series;
+    struct pc_conditions conditions;
     const char *mode;
     const char *outcome; /* "passed", "wrong_output", "partial" or "failed" */
+    enum pc_fault fault;
     const char *error, *file_name, *sha256, *commit, *note, *run_dir;
+    const char *variables; /* see pc_machine */
+    const char *variant;   /* of one that tune made and no file holds: its values, in JSON */
     long long submission_id;
     const char *started; /* by the service's clock; for a Brev job, a text that only it has */
     bool ranked;
@@ -43,12 +44,15 @@ struct pc_past_run {
     long long id, series_id;
     const char *created;
     double time_ns;     /* the geometric mean, if the run went through and every shape has a time */
+    double score_ns;    /* by the task's ranking, if it passed and timed every ranked shape */
     long long previous; /* the last run before it in its series that has all its shapes */
-    double ratio;       /* to that run, over those shapes */
+    double ratio;       /* to that run: of the scores, or else over those shapes */
 };
 
 /* The run's shape that has this spec, however it is spelt; or NULL. */
-const struct pc_shape *pc_past_run_shape(const struct pc_past_run *run, const char *spec);
+const struct pc_past_shape *pc_past_run_shape(const struct pc_past_run *run, const char *spec);
+/* Whether it passed, and is a benchmark in any mode, with times. */
+bool pc_past_run_is_timed(const struct pc_past_run *run);
 
 struct pc_past_runs {
     struct pc_past_run *items; /* the newest first */
@@ -56,17 +60,14 @@ struct pc_past_runs {
     bool has_more;
 };
 
-/* Which runs to look at. */
+/* Which runs to look at. The variants of a search on the user's own GPUs are in no view. */
 struct pc_history_view {
     bool all;                /* else only this worktree's, and of hosted runs, this service's */
     const char *leaderboard; /* or NULL for any */
 };
 
-enum pc_history_access {
-    PC_HISTORY_READ, /* a file that does not exist is an empty history */
-    PC_HISTORY_PEEK, /* the same, but it hardly waits for a lock */
-    PC_HISTORY_WRITE,
-};
+/* How long a reader waits for a lock. */
+enum pc_history_patience { PC_HISTORY_PATIENT, PC_HISTORY_HASTY };
 
 struct pc_history;
 
@@ -75,8 +76,12 @@ bool pc_history_is_off(void);
 /* The top of the git worktree around the working directory, else that directory. NULL if gone. */
 const char *pc_worktree(struct pc_arena *arena, bool *is_git);
 
-/* Never changes a file that is damaged, is not a history, or has a newer schema. */
-int pc_history_open(struct pc_history **out, enum pc_history_access access, struct pc_error *err);
+/*
+ * The file is opened when it is first needed, and made when it is first written to; until then it
+ * reads as empty. One that is damaged, is not a history, or has a newer schema is never changed.
+ */
+int pc_history_open(struct pc_history **out, enum pc_history_patience patience,
+                    struct pc_error *err);
 void pc_history_close(struct pc_history *history);
 
 /*
@@ -85,16 +90,28 @@ void pc_history_close(struct pc_history *history);
  */
 int pc_history_add(struct pc_history *history, struct pc_past_run *run, const struct pc_buf *code,
                    struct pc_error *err);
+/*
+ * Says that the file of this name now holds the run's source, which is then no mere variant. The
+ * run stands for the latest until another is added.
+ */
+int pc_history_mark_current(struct pc_history *history, const struct pc_past_run *run,
+                            const char *file_name, struct pc_error *err);
+/* Removes the variants that searches have timed under these conditions. */
+int pc_history_forget_searches(struct pc_history *history, const struct pc_conditions *conditions,
+                               struct pc_error *err);
 
 int pc_history_list(struct pc_past_runs *out, struct pc_history *history,
                     const struct pc_history_view *view, size_t limit, struct pc_error *err);
-/* The best run of each series, as pc_history_best has it; with `all`, across worktrees. */
-int pc_history_list_best(struct pc_past_runs *out, struct pc_history *history,
-                         const struct pc_history_view *view, struct pc_error *err);
-/* From the recent runs like this one, in any worktree, that repeat an earlier source. */
-int pc_history_noise(struct pc_noise *out, struct pc_history *history, long long run,
-                     struct pc_error *err);
-
+/* A source's recent runs under these conditions, of any kind. */
+int pc_history_runs_of(struct pc_past_runs *out, struct pc_history *history,
+                       const struct pc_conditions *conditions, const char *sha256,
+                       struct pc_error *err);
+/* The recent runs of variants under these conditions, of any kind. */
+int pc_history_variants(struct pc_past_runs *out, struct pc_history *history,
+                        const struct pc_conditions *conditions, struct pc_error *err);
+/* From the recent runs with these conditions, in any worktree, that repeat an earlier source. */
+int pc_history_noise(struct pc_noise *out, struct pc_history *history,
+                     const struct pc_conditions *conditions, struct pc_error *err);
 /* The source that has this SHA-256. `out` must be empty. */
 int pc_history_code(struct pc_buf *out, struct pc_history *history, const char *sha256,
                     struct pc_error *err);
@@ -103,32 +120,35 @@ int pc_history_code(struct pc_buf *out, struct pc_history *history, const char *
 
 int pc_history_get(struct pc_past_run *out, struct pc_history *history, long long id,
                    struct pc_error *err);
-/* The run before `run` in its series, leaving out those that should have a time and have none. */
+/* This worktree's newest run, or the one that pc_history_mark_current has named since. */
+int pc_history_latest(struct pc_past_run *out, struct pc_history *history, struct pc_error *err);
+/*
+ * The run before `run` in its series, leaving out those that should have a time and have none. For
+ * the first of a series, that may be a run in the same place whose task is not known.
+ */
 int pc_history_before(struct pc_past_run *out, struct pc_history *history,
                       const struct pc_past_run *run, struct pc_error *err);
-/*
- * The fastest run in the series of `run` that passed, and was neither capped nor cut short. Only
- * runs of one set of shapes compete: the largest set that shares a shape with the series' latest
- * times.
- */
-int pc_history_best(struct pc_past_run *out, struct pc_history *history,
-                    const struct pc_past_run *run, bool across_worktrees, struct pc_error *err);
-/* The fastest other run of the same shapes in its series; of another source, if there is one. */
-int pc_history_baseline(struct pc_past_run *out, struct pc_history *history,
-                        const struct pc_past_run *run, struct pc_error *err);
-
-/* The shortest time with the right output for one of a run's shapes, in any run of its series. */
-int pc_history_best_shape(struct pc_past_shape *out, struct pc_history *history,
-                          const struct pc_past_shape *shape, bool across_worktrees,
-                          struct pc_error *err);
+/* The latest run of this kind, at the same place and problem, that had other conditions. */
+int pc_history_before_change(struct pc_past_run *out, struct pc_history *history,
+                             const struct pc_conditions *conditions, struct pc_error *err);
+/* The profile that left this directory; if that has moved, the source's latest on that GPU. */
+int pc_history_profile_in(struct pc_past_run *out, struct pc_history *history, const char *run_dir,
+                          const struct pc_origin *origin, struct pc_error *err);
 /* The latest time for a shape with the same spec and limits. */
 int pc_history_last_shape(struct pc_past_shape *out, struct pc_history *history,
-                          const struct pc_series *series, const struct pc_past_shape *shape,
+                          const struct pc_conditions *conditions, const struct pc_past_shape *shape,
                           struct pc_error *err);
-
-/* The latest benchmark of this source and shape, on the series' leaderboard and GPU. */
+/* The latest profile of a shape under the run's conditions that was neither capped nor filtered:
+ * of the run's own source, if there is one. */
+int pc_history_whole_profile(struct pc_past_shape *out, struct pc_history *history,
+                             const struct pc_past_run *run, const struct pc_shape *shape,
+                             struct pc_error *err);
+/*
+ * The latest benchmark of this source and shape under these conditions. If their task is not known,
+ * any on the same leaderboard and GPU will do.
+ */
 int pc_history_benchmark_of(struct pc_past_shape *out, struct pc_history *history,
-                            const struct pc_series *series, const char *sha256,
+                            const struct pc_conditions *conditions, const char *sha256,
                             const struct pc_shape *shape, struct pc_error *err);
 
 #endif

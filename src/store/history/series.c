@@ -1,11 +1,11 @@
-/* What makes two runs, or two shapes, comparable. */
+/* The names under which the history files runs and shapes. */
 #include <string.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "base/url.h"
 #include "job/shape.h"
-#include "store/history/db.h"
+#include "store/history/rows.h"
 
 const char *pc_worktree(struct pc_arena *arena, bool *is_git)
 {
@@ -40,23 +40,43 @@ const char *pc_history_shape_key(struct pc_history *history, const struct pc_pas
     return shape->limits ? pc_arena_printf(arena, "%s|%s", key, shape->limits) : key;
 }
 
-int pc_history_series_id(long long *out, struct pc_history *history, const struct pc_series *series,
-                         bool create, struct pc_error *err)
+/* A task's name in a directive replaces that of its folder, which only stands in for one. */
+static int rename_task(struct pc_history *history, const struct pc_conditions *conditions,
+                       struct pc_error *err)
+{
+    struct pc_sql sql = pc_sql_under(
+        history,
+        "UPDATE series SET task_dir = ?4, leaderboard = ifnull((SELECT leaderboard FROM series "
+        "  WHERE (worktree, conditions) = (?1, ?2) AND leaderboard <> ?3 AND ?5), ?3) "
+        "WHERE (worktree, conditions) = (?1, ?2)",
+        conditions, or_empty(conditions->leaderboard));
+    bool is_folders_name = conditions->task_dir &&
+                           pc_equal(pc_path_base(conditions->task_dir), conditions->leaderboard);
+
+    sql.values[3] = (struct pc_sql_value)PC_SQL_TEXT(conditions->task_dir);
+    sql.values[4] = (struct pc_sql_value)PC_SQL_INTEGER(is_folders_name);
+    return pc_sql_run(history, &sql, NULL, NULL, err);
+}
+
+int pc_history_series_id(long long *out, struct pc_history *history,
+                         const struct pc_conditions *conditions, struct pc_error *err)
 {
     struct pc_sql sql = {
-        "SELECT id FROM series WHERE (worktree, backend, service, leaderboard, gpu, kind) = "
-        "(?, ?, ?, ?, ?, ?)",
-        {PC_SQL_TEXT(or_empty(series->worktree)), PC_SQL_TEXT(pc_backend_name(series->backend)),
-         PC_SQL_TEXT(pc_url_key(&history->arena, or_empty(series->service))),
-         PC_SQL_TEXT(or_empty(series->leaderboard)), PC_SQL_TEXT(or_empty(series->gpu)),
-         PC_SQL_TEXT(series->kind)}};
-    int found = pc_sql_integer(out, history, &sql, err);
+        "INSERT OR IGNORE INTO series (worktree, conditions, kind, backend, service, leaderboard, "
+        "gpu, task, ranking, task_shapes, environment) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        {PC_SQL_TEXT(or_empty(conditions->worktree)),
+         PC_SQL_TEXT(pc_conditions_key(&history->arena, conditions)),
+         PC_SQL_TEXT(pc_run_kind_names[conditions->kind]),
+         PC_SQL_TEXT(pc_backend_name(conditions->backend)),
+         PC_SQL_TEXT(pc_url_key(&history->arena, or_empty(conditions->service))),
+         PC_SQL_TEXT(or_empty(conditions->leaderboard)), PC_SQL_TEXT(or_empty(conditions->gpu)),
+         PC_SQL_TEXT(conditions->task),
+         PC_SQL_TEXT(conditions->task ? pc_ranking_names[conditions->ranking] : NULL),
+         PC_SQL_INTEGER(conditions->shape_count), PC_SQL_TEXT(conditions->environment)}};
 
-    if (found != 0 || !create)
-        return found < 0 ? -1 : 0;
-    sql.text = "INSERT INTO series VALUES (NULL, ?, ?, ?, ?, ?, ?)";
-    if (pc_sql_run(history, &sql, NULL, NULL, err) < 0)
+    if (pc_sql_run(history, &sql, NULL, NULL, err) < 0 ||
+        (conditions->task && rename_task(history, conditions, err) < 0))
         return -1;
-    *out = sqlite3_last_insert_rowid(history->db);
-    return 0;
+    sql.text = "SELECT id FROM series WHERE (worktree, conditions, kind) = (?, ?, ?)";
+    return pc_sql_integer(out, history, &sql, err);
 }

@@ -1,8 +1,14 @@
 #include "store/history/state.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "base/os/system.h"
 #include "base/sha256.h"
@@ -39,4 +45,39 @@ int pc_make_private_directories(const char *path, struct pc_error *err)
     if (mkdir(path, 0700) < 0 && errno != EEXIST)
         return pc_fail_errno(err, PC_EIO, "cannot create the folder '%s'", path);
     return 0;
+}
+
+int pc_state_make_locked(const char *path)
+{
+    char folder[PC_PATH_MAX], hidden[PC_PATH_MAX];
+    struct pc_error ignored;
+
+    pc_path_parent(folder, path);
+    if (pc_make_private_directories(folder, &ignored) < 0 ||
+        pc_path_temporary(hidden, path, &ignored) < 0)
+        return -1;
+
+    int fd = open(hidden, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    /* It gets its name once it is locked, or another process would take it for one that ended. */
+    if (fd < 0 || (flock(fd, LOCK_EX) == 0 && rename(hidden, path) == 0))
+        return fd;
+    unlink(hidden);
+    close(fd);
+    return -1;
+}
+
+void pc_state_remove_old(const char *path, double seconds)
+{
+    DIR *folder = opendir(path);
+    char file[PC_PATH_MAX];
+    struct stat status;
+
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (pc_format(file, sizeof file, "%s/%s", path, entry->d_name) &&
+            lstat(file, &status) == 0 && S_ISREG(status.st_mode) &&
+            difftime(time(NULL), status.st_mtime) > seconds)
+            unlink(file);
+    closedir(folder);
 }

@@ -11,5 +11,12 @@ int pc_state_path_for(char out[PC_PATH_MAX], const char *kind, const char *key,
                       struct pc_error *err);
 /* Like pc_make_directories, but the last one is for this user alone. */
 int pc_make_private_directories(const char *path, struct pc_error *err);
+/*
+ * Makes a private file, with its folders, and returns a descriptor that holds a lock on it; or -1.
+ * The lock shows other processes that this one lives.
+ */
+int pc_state_make_locked(const char *path);
+/* Removes the folder's files that are older than this. */
+void pc_state_remove_old(const char *path, double seconds);
 
 #endif

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/os/process.h"
@@ -97,4 +98,9 @@ void pc_open_in_browser(const char *url)
 bool pc_system_checks_certificates(void)
 {
     return true;
+}
+
+bool pc_give_owner(int fd, const struct stat *model)
+{
+    return fchown(fd, model->st_uid, model->st_gid) == 0;
 }

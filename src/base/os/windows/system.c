@@ -189,3 +189,10 @@ bool pc_system_checks_certificates(void)
 {
     return !GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version");
 }
+
+/* A new file takes its rights from its folder, as the old one did. */
+bool pc_give_owner(int fd, const struct stat *model)
+{
+    (void)fd, (void)model;
+    return true;
+}

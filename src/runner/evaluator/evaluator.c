@@ -1,8 +1,9 @@
-#include "runner/evaluator.h"
+#include "runner/evaluator/evaluator.h"
 
 #include <string.h>
 
 #include "base/text.h"
+#include "runner/evaluator/machine.h"
 
 enum { COMPILE_LIMIT_S = 120 };
 
@@ -171,8 +172,8 @@ static int compile(struct pc_evaluator *evaluator, struct pc_error *err)
     return result;
 }
 
-int pc_evaluator_open(struct pc_evaluator *evaluator, const struct pc_local_job *job,
-                      struct pc_observer *observer, struct pc_error *err)
+int pc_evaluator_set_up(struct pc_evaluator *evaluator, const struct pc_local_job *job,
+                        struct pc_observer *observer, struct pc_error *err)
 {
     struct pc_host *host = &evaluator->host;
 
@@ -184,8 +185,18 @@ int pc_evaluator_open(struct pc_evaluator *evaluator, const struct pc_local_job 
         (job->request->sanitize && pc_host_require(host, "compute-sanitizer", err) < 0) ||
         (job->request->mode == PC_MODE_PROFILE && choose_profiler(evaluator, err) < 0))
         return -1;
+    if (write_files(evaluator, err) < 0)
+        return -1;
+    return job->machine ? pc_machine_probe(job->machine, host, job->task, err) : 0;
+}
+
+int pc_evaluator_open(struct pc_evaluator *evaluator, const struct pc_local_job *job,
+                      struct pc_observer *observer, struct pc_error *err)
+{
+    if (pc_evaluator_set_up(evaluator, job, observer, err) < 0)
+        return -1;
     pc_observe_stage(observer, "compiling");
-    return write_files(evaluator, err) < 0 ? -1 : compile(evaluator, err);
+    return compile(evaluator, err);
 }
 
 static int write_cases(struct pc_evaluator *evaluator, const char *const *specs, size_t count,

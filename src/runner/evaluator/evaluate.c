@@ -86,18 +86,10 @@ static void keep_finished_cases(struct pc_cases *cases)
 static void conclude_stage(struct pc_outcome *outcome, const struct pc_local_job *job,
                            enum pc_mode mode, size_t shape_count)
 {
-    const struct pc_request *request = job->request;
     struct pc_stage *stage = &outcome->stages[outcome->stage_count - 1];
 
     if (stage->passed && mode == PC_MODE_LEADERBOARD)
         stage->score_s = score(&outcome->benchmarks, shape_count, job->task->ranking);
-    /* The evaluator numbers the shapes that it was given. */
-    for (size_t i = 0; mode != PC_MODE_TEST && i < outcome->benchmarks.count; i++) {
-        struct pc_case *item = &outcome->benchmarks.items[i];
-
-        if ((size_t)item->index < request->shape_count)
-            item->index = (int)request->shapes[item->index];
-    }
 }
 
 static int run_stage(struct pc_outcome *outcome, struct pc_evaluator *evaluator, enum pc_mode mode,
@@ -195,4 +187,14 @@ int pc_local_evaluate(struct pc_outcome *outcome, const struct pc_local_job *job
     else if (request->sanitize && outcome->passed)
         pc_observe_notice(observer, "compute-sanitizer found no memory error.");
     return 0;
+}
+
+int pc_local_probe(const struct pc_local_job *job, struct pc_observer *observer,
+                   struct pc_error *err)
+{
+    struct pc_evaluator evaluator;
+    int result = pc_evaluator_set_up(&evaluator, job, observer, err);
+
+    pc_evaluator_close(&evaluator);
+    return result;
 }

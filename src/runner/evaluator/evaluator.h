@@ -1,8 +1,9 @@
 /* A task and a submission, written and compiled on a target, ready to run as the service runs them.
  */
-#ifndef PC_RUNNER_EVALUATOR_H
-#define PC_RUNNER_EVALUATOR_H
+#ifndef PC_RUNNER_EVALUATOR_EVALUATOR_H
+#define PC_RUNNER_EVALUATOR_EVALUATOR_H
 
+#include "job/conditions.h"
 #include "job/request.h"
 #include "job/task.h"
 #include "runner/profiler/profiler.h"
@@ -14,6 +15,7 @@ struct pc_local_job {
     const struct pc_target *target;
     const char *expected_gpu;   /* or NULL */
     const struct pc_wrap *wrap; /* in profile mode; it applies under ncu only */
+    struct pc_machine *machine; /* to be filled before any result is known; or NULL */
 };
 
 /* Zeroed, it is closed. */
@@ -29,6 +31,9 @@ struct pc_evaluator {
 /* `observer` may be NULL. Close the evaluator whether or not this succeeds. */
 int pc_evaluator_open(struct pc_evaluator *evaluator, const struct pc_local_job *job,
                       struct pc_observer *observer, struct pc_error *err);
+/* The same, but for the compiling. */
+int pc_evaluator_set_up(struct pc_evaluator *evaluator, const struct pc_local_job *job,
+                        struct pc_observer *observer, struct pc_error *err);
 /* One run of the evaluator. Only the mode and the shapes are needed. */
 struct pc_evaluator_pass {
     enum pc_mode mode;
