@@ -270,7 +270,7 @@ static int take_steps(struct course *course, struct pc_error *err)
 {
     if (test(course, err) < 0 || benchmark(course, err) < 0 || score(course, err) < 0)
         return -1;
-    return profile(course, err);
+    return course->options->never_profiles ? 0 : profile(course, err);
 }
 
 int pc_flow_try(struct pc_try *out, struct pc_session *session,

@@ -10,6 +10,7 @@
 
 struct pc_try_options {
     bool is_fresh; /* reuse nothing */
+    bool always_profiles, never_profiles;
 };
 
 /* A shape of an earlier profile, read again. */

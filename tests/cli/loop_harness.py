@@ -57,3 +57,27 @@ class LoopTest(LocalTest):
         rows = [line.split() for line in self.events.read_text().splitlines()]
         self.events.write_text("")
         return [mode for _, mode, event in rows if event == "start"]
+
+    def attempt(self, source, *args, **options):
+        """The JSON of `try`."""
+        self.write("kernel.py", source)
+        return self.loop_json("try", *args, **options)
+
+    def best_source(self):
+        return self.popcorn("history", "show", "@best", "--code").stdout
+
+    def edit_evaluator(self, old, new):
+        path = self.folder / "eval.py"
+        self.assertIn(old, path.read_text())
+        path.write_text(path.read_text().replace(old, new))
+
+    def fit_cards(self, *models, driver="580.1"):
+        """Has nvidia-smi list these, and choose among them as the real one does."""
+        rows = "".join(f"{number}:name*) echo '{model}, {driver}' ;;\n"
+                       f"{number}:uuid*) echo 'GPU-{number}, 700.00 W' ;;\n"
+                       for number, model in enumerate(models))
+        self.tool("nvidia-smi", f'case "${{4:-0}}:${{1#*=}}" in\n{rows}*) exit 6 ;;\nesac')
+
+
+def statuses(tried):
+    return [tried[step]["status"] for step in ("test", "benchmark", "profile")]

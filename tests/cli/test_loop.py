@@ -6,15 +6,15 @@ from loop_harness import LoopTest, kernel
 
 class Try(LoopTest):
 
-    def attempt(self, source, *args, **options):
+    def screen(self, source, *args, **options):
         self.write("kernel.py", source)
         return self.loop("try", *args, **options)
 
     def test_one_screen_tells_whether_a_change_helped_and_what_is_next(self):
-        first = self.attempt(kernel())
+        first = self.screen(kernel())
         self.assertEqual(self.modes_run(), ["test", "benchmark", "profile"])
         self.assertIn("400 µs (geometric mean of 3 shapes): the first result", first.stdout)
-        second = self.attempt(kernel(cost="n * 500"))
+        second = self.screen(kernel(cost="n * 500"))
         for words in ("2x faster than the best so far", "@2, kernel.py, took 400 µs",
                       "Next: shape 2 (n: 1600)", "uncoalesced_access", "popcorn report @6"):
             self.assertIn(words, second.stdout)
@@ -22,22 +22,22 @@ class Try(LoopTest):
         self.assertEqual(second.stderr.count("Local run on"), 1)
 
     def test_it_faces_the_best_and_not_the_last(self):
-        self.attempt(kernel(cost="n * 500"))
-        self.attempt(kernel(cost="n * 2000"))
-        text = self.attempt(kernel()).stdout
+        self.screen(kernel(cost="n * 500"))
+        self.screen(kernel(cost="n * 2000"))
+        text = self.screen(kernel()).stdout
         self.assertIn("2x slower than the best so far", text)
         self.assertIn("popcorn history show 2 --code", text)
 
     def test_it_stops_at_the_first_failure(self):
-        done = self.attempt(kernel(body="return 7"), status=1)
+        done = self.screen(kernel(body="return 7"), status=1)
         self.assertEqual(self.modes_run(), ["test"])
         self.assertIn("test failed, benchmark not run", done.stdout)
         self.assertIn("the sum is wrong", done.stdout)
-        self.attempt(kernel(body="n += n == 400"), status=1)
+        self.screen(kernel(body="n += n == 400"), status=1)
         self.assertEqual(self.modes_run(), ["test", "benchmark"])
 
     def test_results_are_reused_until_the_source_or_the_task_changes(self):
-        self.attempt(kernel(), "--benchmark-index", 2)
+        self.screen(kernel(), "--benchmark-index", 2)
         self.modes_run()
         again = self.loop_json("try", "--benchmark-index", 2)
         self.assertEqual([again[step]["status"] for step in ("test", "benchmark", "profile")],
@@ -54,16 +54,16 @@ class Try(LoopTest):
 
     def test_the_answer_follows_the_tasks_ranking(self):
         self.model_task(geom="mean")
-        self.attempt(kernel())
+        self.screen(kernel())
         self.write("kernel.py", kernel(cost="n * (100 if n == 100 else 1300)"))
         self.assertEqual(self.loop_json("try")["answer"], "slower")
 
     def test_a_profile_that_fails_keeps_the_times(self):
         self.tool("ncu", "echo '==ERROR== ERR_NVGPUCTRPERM'; exit 1")
-        self.assertIn("400 µs", self.attempt(kernel(), status=7).stdout)
+        self.assertIn("400 µs", self.screen(kernel(), status=7).stdout)
 
     def test_it_works_with_no_history(self):
-        done = self.attempt(kernel(), env={"POPCORN_NO_HISTORY": "1"})
+        done = self.screen(kernel(), env={"POPCORN_NO_HISTORY": "1"})
         self.assertIn("uncoalesced_access", done.stdout)
 
 

@@ -1,5 +1,7 @@
 """`tune`, on this machine and on several GPUs."""
+import os
 import signal
+import unittest
 
 from hosted import wait_until
 from loop_harness import LoopTest, kernel
@@ -12,12 +14,13 @@ def by_tile(result):
     return {variant["values"]["TILE"]: variant for variant in result["variants"]}
 
 
-class Tune(LoopTest):
-
+class TuneTest(LoopTest):
     def tune(self, source, *args, **options):
         self.write("kernel.py", source)
         return self.loop_json("tune", *args, **options)
 
+
+class Tune(TuneTest):
     def test_the_fastest_wins_and_is_confirmed(self):
         result = self.tune(kernel(cost=VALLEY), "--set", "TILE=16,64,128", "--benchmark-index", 0)
         self.assertEqual([(v["values"], v["status"], round(v["time_ns"]))
@@ -146,6 +149,67 @@ class Tune(LoopTest):
         self.assertRegex(text, r"0 +n: 100 +TILE=10 +100 µs")
         self.assertRegex(text, r"2 +n: 1600 +TILE=160 +1.60 ms")
         self.assertEqual((self.cwd / "tune.html").read_text().count("<circle"), 3)
+
+
+class Writing(TuneTest):
+    def test_a_winner_on_one_shape_must_pass_the_others(self):
+        source = kernel(cost="n * 16000 / TILE", body="n += TILE == 64 and n == 1600")
+        result = self.tune(source, "--set", "TILE=16,32,64", "--benchmark-index", 0, "--write")
+        self.assertEqual(by_tile(result)["64"]["status"], "wrong_output")
+        self.assertEqual(self.written("kernel.py"), source.replace("TILE = 16", "TILE = 32"))
+
+    def test_a_winner_is_judged_on_new_times_and_not_on_its_first(self):
+        lucky = self.scratch / "lucky"
+        lucky.touch()
+        cost = f"n * (1000 if TILE == 16 or not os.path.exists({str(lucky)!r}) " \
+               f"else os.remove({str(lucky)!r}) or 10)"
+        result = self.tune(kernel(cost=cost), "--set", "TILE=16,64", "--benchmark-index", 0,
+                           "--write")
+        self.assertEqual((round(by_tile(result)["64"]["time_ns"]), result["better"],
+                          result["written"]), (1000, False, False))
+
+    @unittest.skipUnless(os.geteuid() == 0, "only root can give a file away")
+    def test_the_file_keeps_its_owner_and_permissions(self):
+        path = self.write("kernel.py", kernel(cost=VALLEY))
+        os.chown(path, 1234, 5678)
+        path.chmod(0o640)
+        self.assertTrue(self.loop_json("tune", "--set", "TILE=64", "--write")["written"])
+        after = path.stat()
+        self.assertEqual((after.st_uid, after.st_gid, after.st_mode & 0o777), (1234, 5678, 0o640))
+
+    def test_a_hard_link_stays_the_same_file(self):
+        os.link(self.write("kernel.py", kernel("TILE = 1600", VALLEY)), self.cwd / "other.py")
+        self.loop("tune", "--set", "TILE=64", "--write")
+        self.assertEqual(self.written("other.py"), kernel("TILE = 64", VALLEY))
+
+
+class Recalling(TuneTest):
+    def test_another_gpu_has_a_table_of_its_own(self):
+        source = kernel(cost="n * TILE * (1 + 9 * int(os.getenv('CUDA_VISIBLE' + '_DEVICES')))")
+        for card, values in ((0, "TILE=16,32"), (1, "TILE=16,32,64")):
+            result = self.tune(source, "--set", values, "--benchmark-index", 0,
+                               env={"CUDA_VISIBLE_DEVICES": card})
+        self.assertEqual([round(v["time_ns"]) for v in result["variants"]], [16000, 32000, 64000])
+
+    def test_a_failure_whose_cause_was_mended_is_tried_again(self):
+        missing = self.scratch / "missing"
+        source = kernel(cost=VALLEY, body=f"TILE == 64 and open({str(missing)!r}).close()")
+        self.assertEqual(by_tile(self.tune(source, "--set", "TILE=16,64"))["64"]["status"],
+                         "crashed")
+        missing.touch()
+        self.assertEqual(self.tune(source, "--set", "TILE=16,64")["best"]["values"], {"TILE": "64"})
+
+    def test_a_pause_is_not_timed_by_an_evaluator_that_times_its_first_call(self):
+        """The model's clock counts the waits for the GPU, and nothing else."""
+        self.edit_evaluator("def main", "def clock():\n    _time.perf_counter()\n"
+                            "    return len(open(os.environ['LOG']).read().split('timed'))\n\n\n"
+                            "def main")
+        self.edit_evaluator("            if custom_kernel(n)",
+                            "            before = clock()\n            if custom_kernel(n)")
+        self.edit_evaluator("timed(n))}", "1000 * (1 + clock() - before) + 0 * timed(n))}")
+        result = self.tune(kernel(), "--set", "TILE=13..16", "--jobs", 4, "--benchmark-index", 0,
+                           env={"LOG": self.events})
+        self.assertEqual([round(variant["time_ns"]) for variant in result["variants"]], [1000] * 4)
 
 
 class SeveralGpus(ModalTest, LoopTest):

@@ -16,6 +16,10 @@ struct try_args {
 #define AT(field) offsetof(struct try_args, field)
 
 static const struct pc_option options[] = {
+    {.name = "no-profile",
+     .kind = PC_OPT_FLAG,
+     .offset = AT(options.never_profiles),
+     .help = "do not profile"},
     {.name = "fresh",
      .kind = PC_OPT_FLAG,
      .offset = AT(options.is_fresh),

@@ -190,22 +190,21 @@ static int connect_to_file(struct pc_history *history, struct pc_error *err)
     return 0;
 }
 
-/* Goes on with a copy of what is connected, if anything is. */
-static int move_to_memory(struct pc_history *history, struct pc_error *err)
+/* `version` is the file's: 0 if there is nothing to copy. */
+static int connect_to_copy(struct pc_history *history, long long version, struct pc_error *err)
 {
-    sqlite3 *file = history->db;
-    int code = sqlite3_open(":memory:", &history->db);
+    const struct pc_sql attach = {"ATTACH ? AS old", {PC_SQL_TEXT(history->path)}};
 
-    if (code == SQLITE_OK && file) {
-        sqlite3_backup *copying = sqlite3_backup_init(history->db, "main", file, "main");
-
-        code = copying ? sqlite3_backup_step(copying, -1) : SQLITE_NOMEM;
-        sqlite3_backup_finish(copying);
-    }
-    sqlite3_close(file);
+    sqlite3_close(history->db);
     history->is_file = false;
-    if (code != SQLITE_OK && code != SQLITE_DONE)
+
+    int code = sqlite3_open(":memory:", &history->db);
+    if (code != SQLITE_OK)
         return fail_sqlite(history, code, err);
+    if (version == 1 && (execute(history, pc_history_steps[0], err) < 0 ||
+                         run_statement(history, &attach, NULL, NULL, err) < 0 ||
+                         execute(history, pc_history_copy_of_version_1, err) < 0))
+        return -1;
     return bring_up_to_date(history, err);
 }
 
@@ -234,14 +233,14 @@ static int connect_for_reading(struct pc_history *history, struct pc_error *err)
     if (locate(history, err) < 0)
         return -1;
     if (access(history->path, F_OK) < 0 && (errno == ENOENT || errno == ENOTDIR))
-        return move_to_memory(history, err);
+        return connect_to_copy(history, version, err);
     if (connect_to_file(history, err) < 0 || execute(history, "BEGIN", err) < 0 ||
         pc_history_end(history, read_version(&version, history, err), err) < 0)
         return -1;
     if (version == PC_HISTORY_VERSION || (version > 0 && bring_up_to_date(history, err) == 0))
         return 0;
     /* An older file that cannot be written can still be read. */
-    return move_to_memory(history, err);
+    return connect_to_copy(history, version, err);
 }
 
 static int connect_for_writing(struct pc_history *history, struct pc_error *err)

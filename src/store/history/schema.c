@@ -75,3 +75,8 @@ static const char version_2[] =
     "PRAGMA user_version = 2";
 
 const char *const pc_history_steps[PC_HISTORY_VERSION] = {version_1, version_2};
+
+const char pc_history_copy_of_version_1[] =
+    "BEGIN; INSERT INTO series SELECT * FROM old.series; INSERT INTO runs SELECT * FROM old.runs;"
+    "INSERT INTO shapes SELECT * FROM old.shapes; INSERT INTO sources SELECT * FROM old.sources;"
+    "COMMIT; DETACH old";

@@ -6,5 +6,7 @@ enum { PC_HISTORY_APPLICATION_ID = 1886351459 /* "popc" */, PC_HISTORY_VERSION =
 
 /* The statements that take a file of this version, or an empty one for 0, to the next. */
 extern const char *const pc_history_steps[PC_HISTORY_VERSION];
+/* Fills an empty database of version 1 from one that is attached as "old". */
+extern const char pc_history_copy_of_version_1[];
 
 #endif
