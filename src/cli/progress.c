@@ -18,8 +18,8 @@ static void describe(char *out, size_t size, const struct pc_activity *activity,
         pc_format(received, sizeof received, ": %s, %zu shape%s",
                   pc_bytes_text((double)activity->bytes).text, activity->shapes,
                   activity->shapes == 1 ? "" : "s");
-    pc_format(out, size, "[%d:%02d] %s%s", (int)elapsed / 60, (int)elapsed % 60, activity->stage,
-              received);
+    pc_format(out, size, "[%d:%02d] %s%s%s%s", (int)elapsed / 60, (int)elapsed % 60, activity->step,
+              activity->step[0] ? ": " : "", activity->stage, received);
 }
 
 static void erase(struct pc_progress *progress)

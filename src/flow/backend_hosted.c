@@ -5,6 +5,8 @@
 #include "hosted/background.h"
 #include "hosted/boards.h"
 #include "hosted/profile.h"
+#include "store/history/history.h"
+#include "store/history/quota.h"
 #include "submission/check.h"
 #include "submission/wrap.h"
 
@@ -52,16 +54,69 @@ static int probe(void *self, const struct pc_request *request, struct pc_observe
     return pc_observer_check(observer, err);
 }
 
+static const char *ordinal_ending(long long number)
+{
+    static const char *const endings[] = {"th", "st", "nd", "rd"};
+    bool is_teen = number % 100 / 10 == 1;
+
+    return is_teen || number % 10 > 3 ? "th" : endings[number % 10];
+}
+
+/* "benchmark, the 5th of 6 runs this hour" */
+static void show_budget(const struct pc_hosted_backend *hosted)
+{
+    struct pc_observer *observer = hosted->service->http.observer;
+    const char *mode = pc_mode_names[hosted->current->mode];
+
+    if (!hosted->shows_budget || !observer)
+        return;
+
+    struct pc_quota quota = pc_quota_read(&hosted->current->origin);
+    char *step = observer->activity.step, limit[40] = "";
+    /* With none free, it takes the place of the oldest. */
+    long long number = quota.limit > 0 && quota.used >= quota.limit ? quota.limit : quota.used + 1;
+
+    if (quota.limit > 0)
+        pc_format(limit, sizeof limit, ", of %lld allowed", quota.limit);
+    if (pc_history_is_off())
+        pc_copy(step, sizeof observer->activity.step, mode);
+    else
+        pc_format(step, sizeof observer->activity.step, "%s, the %lld%s run this hour%s", mode,
+                  number, ordinal_ending(number), limit);
+    pc_observe_stage(observer, "sending the %s", mode);
+}
+
+static void learn_limit(void *context, long long limit)
+{
+    const struct pc_hosted_backend *hosted = context;
+
+    pc_quota_note_limit(&hosted->current->origin, limit);
+    show_budget(hosted);
+}
+
+/* Each job of a series has the whole time limit, and may wait for its own slot of the quota. */
+static void begin_job(struct pc_hosted_backend *hosted, const struct pc_request *request)
+{
+    hosted->current = request;
+    hosted->service->has_waited_for_quota = false;
+    hosted->service->on_limit = learn_limit;
+    hosted->service->limit_context = hosted;
+    pc_http_restart_clock(&hosted->service->http);
+}
+
 static int submit(struct pc_hosted_backend *hosted, const struct pc_request *request,
                   bool is_detached, struct pc_error *err)
 {
     long long id;
 
     hosted->submission_id = PC_NO_SUBMISSION;
+    show_budget(hosted);
     if (pc_background_submit(hosted->service, request, &id, err) < 0)
         return suggest_names(hosted->service, request, err);
     hosted->submission_id = id;
     pc_pending_add(&hosted->pending, request, id, is_detached);
+    if (request->mode != PC_MODE_LEADERBOARD)
+        pc_quota_note_run(&request->origin);
     /* A lone job needs its task only for the history, so that is asked for while it runs. */
     look_up_task(hosted, request->origin.leaderboard);
     if (hosted->backend.task)
@@ -72,7 +127,53 @@ static int submit(struct pc_hosted_backend *hosted, const struct pc_request *req
 int pc_hosted_backend_detach(struct pc_hosted_backend *hosted, const struct pc_request *request,
                              struct pc_error *err)
 {
+    begin_job(hosted, request);
     return submit(hosted, request, true, err);
+}
+
+/* A service that was reset gives out old ids again, and an id may belong to another account. */
+static int is_same_job(struct pc_hosted_backend *hosted, const struct pc_request *request,
+                       struct pc_error *err)
+{
+    const char *task = hosted->pending.task;
+    cJSON *detail;
+
+    look_up_task(hosted, request->origin.leaderboard);
+    if (*task && hosted->backend.task && !pc_equal(task, hosted->task.digest))
+        return 0;
+    if (pc_background_fetch(hosted->service, hosted->pending.id, PC_TRY_BRIEFLY, &detail, err) < 0)
+        return err->status == PC_EREFUSED || err->status == PC_EAUTH ? 0 : -1;
+
+    const char *text = pc_buf_text(&request->submission->text);
+    bool is_same = pc_equal(pc_json_text(detail, "code", text), text);
+    cJSON_Delete(detail);
+    return is_same;
+}
+
+/* Picks up the job of an earlier command that was stopped, or else sends a new one. */
+static int start(struct pc_hosted_backend *hosted, const struct pc_request *request,
+                 struct pc_error *err)
+{
+    struct pc_observer *observer = hosted->service->http.observer;
+
+    while (pc_pending_claim(&hosted->pending, request)) {
+        int is_same = is_same_job(hosted, request, err);
+
+        if (is_same < 0)
+            return -1;
+        if (is_same) {
+            hosted->submission_id = hosted->pending.id;
+            if (hosted->shows_budget && observer)
+                pc_copy(observer->activity.step, sizeof observer->activity.step,
+                        pc_mode_names[request->mode]);
+            pc_observe_notice(observer, "Submission %lld accepted earlier; picking it up.",
+                              hosted->submission_id);
+            return 0;
+        }
+        if (!pc_pending_remove(&hosted->pending))
+            break;
+    }
+    return submit(hosted, request, false, err);
 }
 
 /* The task of a job that is only picked up is known if it has not changed since the job was sent.
@@ -113,14 +214,13 @@ static int evaluate(void *self, const struct pc_request *request, struct pc_outc
 {
     struct pc_hosted_backend *hosted = self;
     struct pc_observer *earlier = pc_service_observe(hosted->service, observer);
-    /* Each job of a series has the whole time limit. */
-    pc_http_restart_clock(&hosted->service->http);
-
     int result = 0;
+
+    begin_job(hosted, request);
     if (hosted->resumes)
         pc_pending_find(&hosted->pending, hosted->backend.service, hosted->submission_id);
     else
-        result = submit(hosted, request, false, err);
+        result = start(hosted, request, err);
     if (result == 0)
         result = await_outcome(hosted, request, outcome, err);
     if (result == 0 && hosted->resumes)
@@ -175,6 +275,17 @@ static int plan_wrap(struct pc_wrap *wrap, struct pc_hosted_backend *hosted,
     return pc_context(err, "--warmup needs the leaderboard's task");
 }
 
+static int send_profile(struct pc_hosted_backend *hosted, const struct pc_request *request,
+                        struct pc_run *run, struct pc_error *err)
+{
+    show_budget(hosted);
+
+    int result = pc_hosted_profile(hosted->service, request, run, err);
+    if (pc_run_was_accepted(run) && (result == 0 || err->status != PC_EREFUSED))
+        pc_quota_note_run(&request->origin);
+    return result < 0 ? suggest_names(hosted->service, request, err) : 0;
+}
+
 static int profile(void *self, const struct pc_request *request, struct pc_run *run,
                    struct pc_observer *observer, struct pc_error *err)
 {
@@ -182,15 +293,17 @@ static int profile(void *self, const struct pc_request *request, struct pc_run *
     struct pc_observer *earlier = pc_service_observe(hosted->service, observer);
     struct pc_request sent = *request;
     struct pc_wrap wrap = {0};
-    int result = plan_wrap(&wrap, hosted, request, err);
 
+    begin_job(hosted, request);
+
+    int result = plan_wrap(&wrap, hosted, request, err);
     if (result == 0 && wrap.kind == PC_WRAP_APPENDED) {
         sent.submission = &wrap.copy;
         pc_run_note_wrap(run, &wrap);
         pc_observe_notice(observer, "%s", wrap.notice);
     }
-    if (result == 0 && (result = pc_hosted_profile(hosted->service, &sent, run, err)) < 0)
-        suggest_names(hosted->service, request, err);
+    if (result == 0)
+        result = send_profile(hosted, &sent, run, err);
     pc_wrap_release(&wrap);
     pc_service_observe(hosted->service, earlier);
     return result;
@@ -212,6 +325,8 @@ void pc_hosted_backend_init(struct pc_hosted_backend *hosted, struct pc_service 
 
 void pc_hosted_backend_release(struct pc_hosted_backend *hosted)
 {
+    if (hosted->service)
+        hosted->service->on_limit = NULL;
     pc_pending_release(&hosted->pending);
     pc_task_release(&hosted->task);
 }

@@ -14,6 +14,9 @@ struct pc_hosted_backend {
     long long submission_id; /* of the last one that the service accepted, or PC_NO_SUBMISSION */
     bool resumes; /* evaluating waits for that one, whatever its mode, and sends nothing */
 
+    bool shows_budget; /* while it waits, it says which run of the hour this is */
+
+    const struct pc_request *current;
     struct pc_task task;
     bool has_looked_up;         /* the task, which is asked for once */
     struct pc_error task_fault; /* why it is not known */

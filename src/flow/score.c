@@ -97,6 +97,21 @@ static double profiled_floor(struct pc_history *history, const struct pc_past_ru
     return shape.floor_ns;
 }
 
+static bool was_profiled(struct pc_history *history, const struct pc_past_run *run,
+                         const struct pc_shape *shape)
+{
+    struct pc_past_runs runs;
+    struct pc_error ignored;
+
+    if (pc_history_runs_of(&runs, history, &run->conditions, run->sha256, &ignored) < 0)
+        return false;
+    for (size_t i = 0; i < runs.count; i++)
+        if (runs.items[i].run_dir && pc_equal(runs.items[i].outcome, "passed") &&
+            pc_past_run_shape(&runs.items[i], shape->spec))
+            return true;
+    return false;
+}
+
 void pc_score_floors_from_profiles(struct pc_scorecard *card, struct pc_history *history,
                                    const struct pc_past_run *run)
 {
@@ -105,6 +120,7 @@ void pc_score_floors_from_profiles(struct pc_scorecard *card, struct pc_history 
 
         shape->floor_ns = profiled_floor(history, run, &shape->benchmark);
         shape->floor_from = isnan(shape->floor_ns) ? NULL : "profile";
+        shape->is_profiled = was_profiled(history, run, &shape->benchmark);
     }
 }
 
@@ -166,7 +182,7 @@ static int read_board(struct pc_scorecard *card, struct pc_service *service, con
                        gpu ? gpu : "this GPU");
     if (pc_board_ranking(service, card->leaderboard, card->ranked_gpu, &ranking, err) < 0)
         return -1;
-    card->first_place_ns = pc_json_number(ranking->child, "submission_score") * 1e9;
+    card->first_place_ns = pc_json_number(pc_ranking_first(ranking), "submission_score") * 1e9;
     cJSON_Delete(ranking);
     return 0;
 }

@@ -42,6 +42,7 @@ int pc_session_open_hosted(struct pc_session *session, struct pc_service *servic
                            struct pc_error *err)
 {
     pc_hosted_backend_init(&session->hosted, service);
+    session->hosted.shows_budget = session->is_loop;
     return pc_session_open(session, &session->hosted.backend, err);
 }
 
@@ -87,14 +88,35 @@ void pc_session_close(struct pc_session *session)
     pc_arena_release(&session->arena);
 }
 
+/* The service times the ranked shapes, whichever the user would like. */
+static int check_timed(const struct pc_session *session, struct pc_error *err)
+{
+    const struct pc_task *task = session->backend->task;
+
+    for (size_t i = 0; !session->target && i < session->request.shape_count; i++) {
+        long long index = session->request.shapes[i];
+
+        if (pc_is_ranked(task->ranking, task->benchmarks.count, index))
+            continue;
+        pc_error_set(err, PC_EUSAGE,
+                     "the service will not time shape %lld: '%s' ranks by its last shape, %zu, and "
+                     "times only that",
+                     index, session->request.origin.leaderboard, task->benchmarks.count - 1);
+        return pc_hint(err, "leave --benchmark-index out; no quota was spent");
+    }
+    return 0;
+}
+
 int pc_session_probe(struct pc_session *session, struct pc_observer *observer, struct pc_error *err)
 {
     const struct pc_backend *backend = session->backend;
     const struct pc_job job =
         pc_session_job(session, PC_MODE_BENCHMARK, session->request.submission);
 
-    if (backend->probe(backend->self, &job.request, observer, err) < 0 ||
-        (backend->task && pc_local_check(&session->request, backend->task, err) < 0))
+    if (backend->probe(backend->self, &job.request, observer, err) < 0)
+        return -1;
+    if (backend->task && (pc_local_check(&session->request, backend->task, err) < 0 ||
+                          check_timed(session, err) < 0))
         return -1;
 
     const struct pc_conditions conditions = pc_job_conditions(&job, PC_KIND_BENCHMARK);

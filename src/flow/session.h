@@ -45,7 +45,8 @@ int pc_session_open_local(struct pc_session *session, const struct pc_task *task
                           const struct pc_target *target, struct pc_error *err);
 void pc_session_close(struct pc_session *session);
 
-/* Finds out the conditions, without running the kernel or spending quota. A loop starts with it. */
+/* Finds out the conditions, without running the kernel or spending quota. A loop starts with it,
+ * and is refused a shape that will not be timed. */
 int pc_session_probe(struct pc_session *session, struct pc_observer *observer,
                      struct pc_error *err);
 /* Whether the user's choice of shapes, if there is one, has this index. */

@@ -179,3 +179,17 @@ void pc_refusal_from_event(struct pc_error *err, const cJSON *event)
     describe_json(words, event);
     refuse(err, status > 0 && status < 1000 ? (long)status : 0, words, true);
 }
+
+/* "Rate limit exceeded: 6/6 test submissions per hour." */
+long long pc_refusal_hourly_limit(const struct pc_error *err)
+{
+    const char *words = strstr(err->message, "Rate limit exceeded");
+    const char *slash = words ? strchr(words, '/') : NULL;
+    char *rest;
+
+    if (err->status != PC_ERATE_LIMIT || !slash)
+        return 0;
+
+    long long limit = strtoll(slash + 1, &rest, 10);
+    return pc_starts_with(rest, " test ") ? limit : 0;
+}

@@ -11,5 +11,7 @@
 void pc_refusal_from_body(struct pc_error *err, long status, const char *body, size_t size);
 /* An error event inside a 200. */
 void pc_refusal_from_event(struct pc_error *err, const cJSON *event);
+/* The tests, benchmarks and profiles an hour that this refusal allows, or 0 if it does not say. */
+long long pc_refusal_hourly_limit(const struct pc_error *err);
 
 #endif

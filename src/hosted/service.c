@@ -243,6 +243,8 @@ int pc_service_wait_for_quota(struct pc_service *service, struct pc_error *err)
 {
     double patience = service->quota_patience_s;
 
+    if (service->on_limit && pc_refusal_hourly_limit(err) > 0)
+        service->on_limit(service->limit_context, pc_refusal_hourly_limit(err));
     if (err->status != PC_ERATE_LIMIT || err->retry_after_s < 0 || patience == 0)
         return -1;
     if (service->has_waited_for_quota)

@@ -16,7 +16,10 @@ struct pc_service {
     struct pc_arena arena;                                      /* for the parts of paths */
     /* Sit out a rate limit that clears within this many seconds, and then submit once more. */
     double quota_patience_s;
-    bool has_waited_for_quota;
+    bool has_waited_for_quota; /* for this job */
+    /* Hears the runs an hour that a refusal says are allowed. May be NULL. */
+    void (*on_limit)(void *context, long long limit);
+    void *limit_context;
     bool may_have_acted; /* on the last pc_service_call, even if that failed */
 };
 
@@ -71,7 +74,7 @@ bool pc_service_may_recover(const struct pc_http_transfer *transfer, const struc
 void pc_service_redact(const struct pc_service *service, char *text);
 /* Fails, saying that the reply lacks `what`. */
 int pc_service_odd_reply(const struct pc_service *service, const char *what, struct pc_error *err);
-/* If `err` is a rate limit that is to be sat out, sleeps through it and succeeds. Once only. */
+/* If `err` is a rate limit that is to be sat out, sleeps through it and succeeds. Once a job. */
 int pc_service_wait_for_quota(struct pc_service *service, struct pc_error *err);
 /* Sleeps between the polls of a job that began at `started`. Fails at the time limit. */
 int pc_service_pause(struct pc_service *service, double started, double last_poll,

@@ -12,6 +12,7 @@
 #include "base/error.h"
 
 struct pc_activity {
+    char step[80];   /* which of a command's jobs it is; or empty */
     char stage[160]; /* "running on B200" */
     uint64_t bytes;  /* of the result so far */
     size_t shapes;

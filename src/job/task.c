@@ -347,6 +347,16 @@ int pc_task_find_shape(const struct pc_task *task, const char *spec, long long l
     return found;
 }
 
+const cJSON *pc_ranking_first(const cJSON *ranking)
+{
+    const cJSON *entry;
+
+    cJSON_ArrayForEach (entry, ranking)
+        if (pc_json_number(entry, "submission_score") * 1e9 >= PC_SHORTEST_CALL_NS)
+            return entry;
+    return NULL;
+}
+
 bool pc_is_ranked(enum pc_ranking ranking, size_t count, long long index)
 {
     return ranking != PC_RANK_LAST || index == (long long)count - 1;

@@ -23,6 +23,12 @@ enum pc_ranking { PC_RANK_LAST, PC_RANK_MEAN, PC_RANK_GEOM };
 /* As a task spells them. */
 extern const char *const pc_ranking_names[PC_RANK_GEOM + 1];
 
+/* However little work a call has, launching one kernel takes about this long. */
+#define PC_SHORTEST_CALL_NS 2000
+
+/* The first entry of a ranking whose score a real call could have, or NULL. */
+const cJSON *pc_ranking_first(const cJSON *ranking);
+
 /* Whether the shape at this index, among a task's `count`, is part of the score. */
 bool pc_is_ranked(enum pc_ranking ranking, size_t count, long long index);
 

@@ -20,10 +20,11 @@ class BestTest(LoopTest):
 class Meaning(BestTest):
     def test_it_is_the_fastest_source_and_not_a_profile(self):
         self.attempt(SLOW)
-        run_dir = self.attempt(FAST)["run_dir"]
+        self.attempt(FAST, "--benchmark-index", 0)
+        self.attempt(FAST, QUICK)
         self.attempt(MIDDLE)
         self.assert_best(FAST)
-        self.assertIn(run_dir, self.popcorn("report", "@best", "--json").stdout)
+        self.assertEqual(self.popcorn_json("report", "@best")["benchmarks"][0]["index"], 0)
 
     def test_a_profile_is_the_best_when_that_is_all_there_is(self):
         self.submit("--profile", "--benchmark-index", 0)

@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* However little work a call has, launching one kernel takes about this long. */
-#define SHORTEST_CALL_NS 2000
-
 /* Of several shapes, "last" ranks one. Those that stand in for it are averaged. */
 static struct pc_score new_score(const struct pc_scorecard *card)
 {
@@ -72,7 +69,7 @@ void pc_scorecard_total(struct pc_scorecard *card)
         if (!isnan(shape->floor_ns))
             shape->gain_at_floor =
                 1 - score_with(card, shape,
-                               fmin(fmax(shape->floor_ns, SHORTEST_CALL_NS), shape->time_ns)) /
+                               fmin(fmax(shape->floor_ns, PC_SHORTEST_CALL_NS), shape->time_ns)) /
                         card->time_ns;
         if (!shape->counts)
             continue;

@@ -12,6 +12,7 @@ struct pc_scored_shape {
     struct pc_shape benchmark;
     double time_ns, best_ns, floor_ns;
     const char *floor_from; /* "profile" or "formula"; NULL with no floor */
+    bool is_profiled;       /* with this source */
 
     /* Filled by pc_scorecard_total. */
     bool counts;                          /* it is ranked, or none of the shapes is */

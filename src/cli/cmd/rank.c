@@ -1,4 +1,5 @@
 #include "cli/service.h"
+#include "cli/setup_folder.h"
 #include "hosted/boards.h"
 #include "job/request.h"
 #include "render/listings/listings.h"
@@ -6,6 +7,11 @@
 struct rank_args {
     const char *gpu;
     struct pc_given_integer top;
+};
+
+struct inquiry {
+    const struct rank_args *args;
+    struct pc_problem_name problem;
 };
 
 struct ranking_view {
@@ -72,14 +78,15 @@ static int find_user(struct ranking_view *view, const struct pc_identity *identi
     return pc_service_use_id(view->service, NULL, err);
 }
 
-static int rank(struct pc_cli *cli, struct pc_connection *connection, const void *parsed,
+static int rank(struct pc_cli *cli, struct pc_connection *connection, const void *context,
                 struct pc_error *err)
 {
-    const struct rank_args *args = parsed;
-    const char *gpu = args->gpu ? pc_gpu_spelling(args->gpu) : NULL;
+    const struct inquiry *inquiry = context;
+    const struct rank_args *args = inquiry->args;
+    const char *gpu = args->gpu ? pc_gpu_spelling(args->gpu) : inquiry->problem.gpu;
     struct ranking_view view = {.cli = cli,
                                 .service = &connection->service,
-                                .leaderboard = pc_board_name(&cli->arena, cli->operands.items[0]),
+                                .leaderboard = inquiry->problem.leaderboard,
                                 .top = args->top.given ? (size_t)args->top.value : SIZE_MAX};
 
     if (find_user(&view, &connection->identity, err) < 0)
@@ -99,7 +106,11 @@ static int rank(struct pc_cli *cli, struct pc_connection *connection, const void
 
 static int run(struct pc_cli *cli, const void *args, struct pc_error *err)
 {
-    return pc_with_service(cli, PC_ID_IF_ANY, rank, args, err);
+    struct inquiry inquiry = {.args = args};
+
+    if (pc_cli_problem(&inquiry.problem, cli, err) < 0)
+        return -1;
+    return pc_with_service(cli, PC_ID_IF_ANY, rank, &inquiry, err);
 }
 
 static const struct pc_option options[] = {
@@ -121,9 +132,9 @@ const struct pc_command pc_cmd_rank = {
     .name = "rank",
     .group = PC_GROUP_LEADERBOARD,
     .summary = "show a ranking, your place and the gap to first",
-    .operands = "LEADERBOARD",
+    .operands = "[LEADERBOARD]",
+    .description = "In a folder from 'popcorn setup', the leaderboard and GPU default to its own.",
     .examples = "popcorn rank qr_v2 --gpu B200 --top 10",
-    .least_operands = 1,
     .most_operands = 1,
     .options = options,
     .args_size = sizeof(struct rank_args),

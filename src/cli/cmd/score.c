@@ -39,7 +39,7 @@ static const struct pc_option options[] = {
      .kind = PC_OPT_TEXT,
      .placeholder = "GPU",
      .offset = AT(gpu),
-     .help = "the model for the peaks and for first place (default: the run's)"},
+     .help = "the model for the peaks (default: the run's); a local run needs it for first place"},
     {.name = "peak-flops",
      .kind = PC_OPT_TEXT,
      .placeholder = "N",
@@ -60,7 +60,7 @@ static const struct pc_option options[] = {
     {0},
 };
 
-enum { RUNS_SEARCHED = 500 };
+enum { RUNS_SEARCHED = 500, BRIEF_WAIT_S = 2 };
 
 static bool has_times(const struct pc_past_run *run)
 {
@@ -139,6 +139,7 @@ static int find_named(struct pc_past_run *out, struct pc_history *history, const
 struct inquiry {
     struct pc_scorecard *card;
     const char *gpu;
+    bool is_patient;
 };
 
 static int ask_service(struct pc_cli *cli, struct pc_connection *connection, const void *context,
@@ -147,6 +148,10 @@ static int ask_service(struct pc_cli *cli, struct pc_connection *connection, con
     const struct inquiry *inquiry = context;
 
     (void)cli;
+    if (!inquiry->is_patient) {
+        connection->service.http.timeout_s = BRIEF_WAIT_S;
+        pc_http_restart_clock(&connection->service.http);
+    }
     return pc_score_ask_service(inquiry->card, &connection->service, inquiry->gpu, err);
 }
 
@@ -198,8 +203,12 @@ static int fill(struct pc_cli *cli, struct pc_scorecard *card, struct pc_history
     else if (pc_history_failure_of(&failure, history, &run.conditions, run.sha256, &offline) > 0)
         pc_cli_warn(cli, "this source failed in @%lld: %s", failure.id,
                     failure.error ? failure.error : failure.outcome);
-    if (pc_with_service(cli, PC_ANONYMOUS, ask_service, &(struct inquiry){card, args->gpu},
-                        &offline) < 0)
+
+    bool is_hosted = run.conditions.backend == PC_BACKEND_HOSTED;
+    /* A time from the user's own GPU faces the ranking only if --gpu says which. */
+    if ((is_hosted || args->gpu) &&
+        pc_with_service(cli, PC_ANONYMOUS, ask_service,
+                        &(struct inquiry){card, args->gpu, is_hosted}, &offline) < 0)
         pc_cli_note(cli, "first place is not known: %s", offline.message);
     pc_scorecard_total(card);
     if (!pc_equal(run.outcome, "passed"))

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/service.h"
+#include "cli/setup_folder.h"
 #include "hosted/boards.h"
 #include "job/shape.h"
 #include "job/task.h"
@@ -70,17 +71,16 @@ static int show(struct pc_cli *cli, const char *leaderboard, const cJSON *task,
     return pc_arena_check(&cli->arena, err);
 }
 
-static int list_hosted(struct pc_cli *cli, struct pc_connection *connection, const void *args,
+static int list_hosted(struct pc_cli *cli, struct pc_connection *connection, const void *name,
                        struct pc_error *err)
 {
     const cJSON *board;
     cJSON *boards;
 
-    (void)args;
     if (pc_boards_fetch(&connection->service, &boards, err) < 0)
         return -1;
 
-    int result = pc_boards_find(&board, boards, cli->operands.items[0], err);
+    int result = pc_boards_find(&board, boards, name, err);
     const cJSON *task = result == 0 ? pc_json_object(board, "task") : NULL;
 
     if (result == 0 && !pc_json_array(task, "benchmarks"))
@@ -98,11 +98,12 @@ static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
 
     if (args->task && cli->operands.count > 0)
         return pc_fail(err, PC_EUSAGE, "name a leaderboard or give --task, but not both");
-    if (cli->operands.count > 0)
-        return pc_with_service(cli, PC_ANONYMOUS, list_hosted, args, err);
     if (!args->task) {
-        pc_error_set(err, PC_EUSAGE, "LEADERBOARD is missing");
-        return pc_hint(err, "name one from 'popcorn leaderboards', or give --task DIR");
+        struct pc_problem_name problem;
+
+        if (pc_cli_problem(&problem, cli, err) < 0)
+            return pc_hint(err, "%s, or give --task DIR", err->hint);
+        return pc_with_service(cli, PC_ANONYMOUS, list_hosted, problem.leaderboard, err);
     }
 
     int result = pc_task_load(&task, args->task, err);
@@ -126,7 +127,8 @@ const struct pc_command pc_cmd_shapes = {
     .group = PC_GROUP_LEADERBOARD,
     .summary = "list a leaderboard's shapes, for --benchmark-index",
     .operands = "[LEADERBOARD]",
-    .description = "If only some shapes count towards the score, they are marked (ranked).",
+    .description = "If only some shapes count towards the score, they are marked (ranked). "
+                   "In a folder from 'popcorn setup', the leaderboard defaults to its own.",
     .examples = "popcorn shapes eigh\n"
                 "popcorn shapes --task problems/transpose",
     .most_operands = 1,

@@ -271,26 +271,6 @@ static void mark_file(struct pc_tuner *tuner)
         pc_history_mark_current(session->history, run, file->name, &ignored);
 }
 
-/* The service times the ranked shapes, whichever the user would like. */
-static int check_shapes(const struct pc_session *session, struct pc_error *err)
-{
-    const struct pc_conditions *conditions = &session->conditions;
-
-    for (size_t i = 0; !session->target && conditions->task && i < session->request.shape_count;
-         i++) {
-        long long index = session->request.shapes[i];
-
-        if (pc_is_ranked(conditions->ranking, conditions->shape_count, index))
-            continue;
-        pc_error_set(err, PC_EUSAGE,
-                     "the service will not time shape %lld: '%s' ranks by its last shape, %zu, and "
-                     "times only that",
-                     index, conditions->leaderboard, conditions->shape_count - 1);
-        return pc_hint(err, "leave --benchmark-index out; no quota was spent");
-    }
-    return 0;
-}
-
 static int search(struct pc_tuner *tuner, const struct pc_tune_options *options,
                   struct pc_error *err)
 {
@@ -300,7 +280,7 @@ static int search(struct pc_tuner *tuner, const struct pc_tune_options *options,
 
     if (task && task->ranking == PC_RANK_MEAN)
         tuning->ranking = PC_RANK_MEAN;
-    if (check_shapes(session, err) < 0 || pc_tuner_begin(tuner, err) < 0)
+    if (pc_tuner_begin(tuner, err) < 0)
         return -1;
     if (tuning->recalled > 0)
         pc_observe_notice(tuner->observer,

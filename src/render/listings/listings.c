@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/os/clock.h"
+#include "job/task.h"
 #include "render/listings/outcome.h"
 #include "render/page/table.h"
 #include "render/page/units.h"
@@ -200,7 +201,9 @@ static void add_place(struct pc_table *table, const cJSON *entry, double first_s
 
     pc_table_cells(table, id_text(entry, "rank").text, pc_json_text(entry, "user_name", "-"),
                    pc_duration_text(score_of(entry) * 1e9).text, NULL);
-    if (behind > 0)
+    if (score_of(entry) * 1e9 < PC_SHORTEST_CALL_NS)
+        pc_table_cells(table, "too fast", NULL);
+    else if (behind > 0)
         pc_table_cell(table, "+%.1f%%", 100 * behind);
     else
         pc_table_cells(table, "", NULL);
@@ -211,13 +214,15 @@ static void add_place(struct pc_table *table, const cJSON *entry, double first_s
 
 static void print_own_place(struct pc_term *term, const cJSON *ranking, const cJSON *own)
 {
-    double first_s = score_of(ranking->child), gap_s = score_of(own) - first_s;
+    double first_s = score_of(pc_ranking_first(ranking)), gap_s = score_of(own) - first_s;
 
     pc_print(term, "\nYou are in place %s of %d", id_text(own, "rank").text,
              cJSON_GetArraySize(ranking));
     if (gap_s > 0)
-        pc_print(term, ", %s (%.1f%%) behind first", pc_duration_text(gap_s * 1e9).text,
-                 100 * gap_s / first_s);
+        pc_print(term, ", %s (%.1f%%) behind %s", pc_duration_text(gap_s * 1e9).text,
+                 100 * gap_s / first_s,
+                 pc_ranking_first(ranking) == ranking->child ? "first"
+                                                             : "the first possible score");
     pc_print(term, ".\n");
 }
 
@@ -242,9 +247,11 @@ int pc_render_ranking(struct pc_term *term, const cJSON *ranking, const cJSON *o
     }
     for (const cJSON *entry = ranking->child; entry; entry = entry->next)
         if (position++ < top || entry == own)
-            add_place(&table, entry, score_of(ranking->child), entry == own);
+            add_place(&table, entry, score_of(pc_ranking_first(ranking)), entry == own);
     if (pc_table_print(&table, term, 0, err) < 0)
         return -1;
+    if (score_of(ranking->child) * 1e9 < PC_SHORTEST_CALL_NS)
+        pc_print(term, "\nNo call takes under 2 µs, so gaps are to the first score above that.\n");
     if (own)
         print_own_place(term, ranking, own);
     return 0;
@@ -257,7 +264,7 @@ static void write_place(struct pc_jsonw *w, const char *key, const cJSON *entry,
     pc_jsonw_text(w, "user_name", pc_json_text(entry, "user_name", NULL));
     pc_jsonw_text(w, "user_id", id_text(entry, "user_id").text);
     pc_jsonw_number(w, "score_s", score_of(entry));
-    pc_jsonw_number(w, "gap_s", score_of(entry) - first_s);
+    pc_jsonw_number(w, "gap_s", score_of(entry) >= first_s ? score_of(entry) - first_s : NAN);
     pc_jsonw_tree(w, "submission_id", pc_json_get(entry, "submission_id"));
     pc_jsonw_text(w, "file_name", pc_json_text(entry, "submission_name", NULL));
     pc_jsonw_text(w, "submitted", pc_json_text(entry, "submission_time", NULL));
@@ -270,10 +277,10 @@ void pc_render_ranking_json(struct pc_jsonw *w, const cJSON *ranking, const cJSO
 
     pc_jsonw_array(w, "ranking");
     for (const cJSON *entry = ranking->child; entry && position++ < top; entry = entry->next)
-        write_place(w, NULL, entry, score_of(ranking->child));
+        write_place(w, NULL, entry, score_of(pc_ranking_first(ranking)));
     pc_jsonw_array_end(w);
     if (own)
-        write_place(w, "you", own, score_of(ranking->child));
+        write_place(w, "you", own, score_of(pc_ranking_first(ranking)));
     else
         pc_jsonw_null(w, "you");
 }

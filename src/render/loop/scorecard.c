@@ -74,6 +74,11 @@ static const char *first_place_text(struct pc_arena *arena, const struct pc_scor
 
 static const char *advice_text(struct pc_arena *arena, const struct pc_scored_shape *shape)
 {
+    if (isnan(shape->floor_ns) && shape->is_profiled)
+        return pc_arena_printf(arena,
+                               "Work on shape %d. Its profile gives no floor for the whole call, "
+                               "but --flops and --bytes do.",
+                               shape->benchmark.index);
     if (isnan(shape->floor_ns))
         return pc_arena_printf(arena,
                                "Profile shape %d next. It has no floor yet: a profile gives one, "

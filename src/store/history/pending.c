@@ -105,11 +105,12 @@ bool pc_pending_find(struct pc_pending *out, const char *service, long long id)
     return search(out, service, "", ending);
 }
 
-void pc_pending_remove(struct pc_pending *pending)
+bool pc_pending_remove(struct pc_pending *pending)
 {
-    if (pending->is_held)
-        unlink(pending->path);
+    bool is_gone = pending->is_held && unlink(pending->path) == 0;
+
     pc_pending_release(pending);
+    return is_gone;
 }
 
 void pc_pending_release(struct pc_pending *pending)

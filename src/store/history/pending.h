@@ -25,8 +25,8 @@ void pc_pending_set_task(struct pc_pending *pending, const char *task);
 /* Takes over one that asked for the same run, if nobody waits for it. */
 bool pc_pending_claim(struct pc_pending *out, const struct pc_request *request);
 bool pc_pending_find(struct pc_pending *out, const char *service, long long id);
-/* Both let go of it, and are harmless with none. After the first, it is no longer pending. */
-void pc_pending_remove(struct pc_pending *pending);
+/* Both let go of it, and are harmless with none. The first says whether it is gone for good. */
+bool pc_pending_remove(struct pc_pending *pending);
 void pc_pending_release(struct pc_pending *pending);
 
 #endif

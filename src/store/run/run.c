@@ -52,6 +52,11 @@ static bool replace_tree(cJSON **kept, const cJSON *tree)
     return copy || !tree;
 }
 
+bool pc_run_was_accepted(const struct pc_run *run)
+{
+    return run->accepted;
+}
+
 void pc_run_note_wrap(struct pc_run *run, const struct pc_wrap *wrap)
 {
     pthread_mutex_lock(&run->disk_lock);

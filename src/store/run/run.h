@@ -49,6 +49,7 @@ struct pc_shape_report {
 int pc_run_create(struct pc_run **out, const struct pc_run_plan *plan, struct pc_error *err);
 /* Says that the job has started, so that the directory stays even if nothing comes of it. */
 void pc_run_mark_accepted(struct pc_run *run);
+bool pc_run_was_accepted(const struct pc_run *run);
 /* Copies the members `system` and `profile_metadata`, where `result` has them. */
 int pc_run_describe(struct pc_run *run, const cJSON *result, struct pc_error *err);
 
