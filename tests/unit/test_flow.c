@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "flow/profile.h"
 #include "render/report/verdict.h"
+#include "render/report/words.h"
 #include "store/zip/pack.h"
 #include "unit.h"
 

@@ -5,7 +5,6 @@
 
 #include "base/unicode.h"
 #include "render/page/units.h"
-#include "render/report/verdict.h"
 #include "render/report/words.h"
 
 /* Copies get a term of their own in the sum from this share of it. */

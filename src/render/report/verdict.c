@@ -31,11 +31,6 @@ static const struct level {
     {0, 0, 0, 2, 0, false, false, false},
 };
 
-bool pc_has_banned_word(const char *text)
-{
-    return text && pc_find_any_case(text, strlen(text), "stream");
-}
-
 static const char *unless_banned(const char *text)
 {
     return pc_has_banned_word(text) ? NULL : text;

@@ -22,6 +22,5 @@ int pc_verdict_print_shape(struct pc_term *term, struct pc_verdict *verdict,
 /* Prints the command that goes deeper. `run` is the run's path as it is to be typed. */
 void pc_verdict_print_ending(struct pc_term *term, const struct pc_verdict *verdict,
                              const char *run, struct pc_arena *arena);
-bool pc_has_banned_word(const char *text);
 
 #endif

@@ -5,7 +5,6 @@
 
 #include "base/os/file.h"
 #include "render/page/units.h"
-#include "render/report/call.h"
 
 enum { USUALLY_EXPLAINED = 5, USUALLY_LISTED = 20 };
 
@@ -262,4 +261,9 @@ const struct pc_shape_diagnosis *pc_heaviest_shape(const struct pc_diagnosis *di
 bool pc_has_something_to_say(const struct pc_kernel_diagnosis *kernel)
 {
     return kernel->has_counters || kernel->finding_count > 0 || kernel->library;
+}
+
+bool pc_has_banned_word(const char *text)
+{
+    return text && pc_find_any_case(text, strlen(text), "stream");
 }

@@ -47,4 +47,7 @@ bool pc_has_profiled_time(const struct pc_diagnosis *diagnosis);
 /* False for one of which a trace gives nothing but the time. */
 bool pc_has_something_to_say(const struct pc_kernel_diagnosis *kernel);
 
+/* Whether it holds the word that the service bans from submissions. NULL does not. */
+bool pc_has_banned_word(const char *text);
+
 #endif
