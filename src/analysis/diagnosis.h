@@ -6,8 +6,12 @@
 #ifndef PC_ANALYSIS_DIAGNOSIS_H
 #define PC_ANALYSIS_DIAGNOSIS_H
 
-#include "analysis/assess.h"
+#include "analysis/assessment.h"
 #include "analysis/bound.h"
+#include "base/arena.h"
+#include "capture/model.h"
+#include "job/origin.h"
+#include "job/shape.h"
 
 enum pc_figure_unit {
     PC_FIGURE_PLAIN,
@@ -166,12 +170,6 @@ struct pc_diagnosis {
     struct pc_arena arena;
 };
 
-/*
- * The capture must have been loaded with PC_LOAD_ALL. On success the shape is `last`. A failure
- * leaves the shapes as they were.
- */
-int pc_diagnosis_add(struct pc_diagnosis *diagnosis, const struct pc_shape_facts *facts,
-                     struct pc_error *err);
 void pc_diagnosis_release(struct pc_diagnosis *diagnosis);
 
 #endif

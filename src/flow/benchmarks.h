@@ -2,7 +2,7 @@
 #ifndef PC_FLOW_BENCHMARKS_H
 #define PC_FLOW_BENCHMARKS_H
 
-#include "analysis/assess.h"
+#include "analysis/shape_facts.h"
 #include "store/history/history.h"
 
 /*

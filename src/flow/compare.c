@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/diagnose.h"
+#include "analysis/diff/compare.h"
 #include "base/text.h"
 #include "store/history/limits.h"
 

@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "analysis/assess.h"
+#include "analysis/diagnose.h"
 #include "base/text.h"
 #include "flow/benchmarks.h"
 #include "load/reference.h"

@@ -3,6 +3,7 @@
 #define PC_FLOW_INSPECT_H
 
 #include "analysis/diagnosis.h"
+#include "analysis/shape_facts.h"
 #include "capture/filter.h"
 #include "load/input.h"
 #include "store/history/history.h"

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/assess.h"
+#include "analysis/diagnose.h"
 #include "base/os/outfile.h"
 #include "base/text.h"
 #include "flow/benchmarks.h"

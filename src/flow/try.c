@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/diagnose.h"
+#include "analysis/diff/compare.h"
 #include "base/text.h"
 #include "flow/reuse.h"
 #include "flow/score.h"

@@ -1,8 +1,10 @@
 /* Any capture that can be read can be judged and shown, and its text never becomes markup. */
+#include "analysis/diagnose.h"
 #include "base/text.h"
 #include "capture_fuzz.h"
 #include "render/report/report.h"
 #include "render/report/verdict.h"
+#include "render/report/words.h"
 
 static void show(const struct pc_diagnosis *diagnosis)
 {

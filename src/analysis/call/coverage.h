@@ -2,7 +2,8 @@
 #ifndef PC_ANALYSIS_CALL_COVERAGE_H
 #define PC_ANALYSIS_CALL_COVERAGE_H
 
-#include "analysis/assess.h"
+#include "analysis/assessment.h"
+#include "analysis/shape_facts.h"
 
 /*
  * Sets the assessment's coverage, from its times and the warnings that it has so far. When that is

@@ -2,7 +2,7 @@
 #ifndef PC_ANALYSIS_COMMANDS_NEXT_COMMAND_H
 #define PC_ANALYSIS_COMMANDS_NEXT_COMMAND_H
 
-#include "analysis/assess.h"
+#include "analysis/shape_facts.h"
 
 /* Profiles the shape again. `launch_cap` is 0 to leave that as it was. */
 const char *pc_next_profile(struct pc_arena *arena, const struct pc_shape_facts *facts,

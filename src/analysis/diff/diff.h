@@ -1,7 +1,6 @@
 /*
- * What changed between two runs or captures. Fill in `sources`, pair the shapes, compare the
- * captures of one shape after another, and finish. Arrays of two hold before and after, a ratio is
- * after over before, a number that is not known is NAN, and a text that is not known is NULL.
+ * What changed between two runs or captures. Arrays of two hold before and after, a ratio is after
+ * over before, a number that is not known is NAN, and a text that is not known is NULL.
  */
 #ifndef PC_ANALYSIS_DIFF_DIFF_H
 #define PC_ANALYSIS_DIFF_DIFF_H
@@ -126,19 +125,6 @@ struct pc_diff {
     struct pc_arena arena;
 };
 
-/* Keeps only benchmark `index`, unless that is negative. Fails if no shape has a partner. */
-int pc_diff_pair_shapes(struct pc_diff *diff, long long index, struct pc_error *err);
-/* A capture may be NULL. The diagnosis of any other must outlive the diff. */
-int pc_diff_compare(struct pc_diff *diff, struct pc_shape_change *shape,
-                    struct pc_capture *const captures[PC_SIDES],
-                    const struct pc_shape_diagnosis *const diagnoses[PC_SIDES],
-                    struct pc_error *err);
-/* Works out the times, the warnings and the gates. Fails if nothing could be compared. */
-int pc_diff_finish(struct pc_diff *diff, struct pc_error *err);
-/* The change of a leaderboard's score, once the diff is finished. `count` is of its shapes. */
-struct pc_time_change pc_diff_score(const struct pc_diff *diff, enum pc_ranking ranking,
-                                    size_t count);
-
 void pc_diff_release(struct pc_diff *diff);
 
 /* Its side after, if it has one. */
@@ -151,5 +137,14 @@ const struct pc_kernel_diagnosis *pc_faced_kernel(const struct pc_kernel_change 
 
 /* Whether both sides are traces with start times. */
 bool pc_diff_has_calls(const struct pc_shape_change *shape);
+
+/*
+ * How far apart one measurement could read on the two sides. Two rounded copies of it read alike,
+ * so this is 0 unless one side is rounded and the other is exact.
+ */
+double pc_rounding_gap(double before, double after);
+bool pc_measured_warns(const struct pc_measured *measured, enum pc_warning_id id);
+/* Whether launches may be missing for a fault, as opposed to a cap that was asked for. */
+bool pc_measured_has_gaps(const struct pc_measured *measured);
 
 #endif

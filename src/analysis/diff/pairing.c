@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/diff/compare.h"
 #include "analysis/diff/parts.h"
 #include "base/text.h"
 #include "job/shape.h"

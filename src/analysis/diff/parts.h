@@ -25,14 +25,6 @@ int pc_diff_kernels(struct pc_diff *diff, struct pc_shape_change *shape,
 double pc_kernel_value(const struct pc_kernel *kernel, const char *metric);
 /* How far the digits of a text file may have moved that value. */
 double pc_kernel_rounding(const struct pc_kernel *kernel, const char *metric);
-/*
- * How far apart one measurement could read on the two sides. Two rounded copies of it read alike,
- * so this is 0 unless one side is rounded and the other is exact.
- */
-double pc_rounding_gap(double before, double after);
-bool pc_measured_warns(const struct pc_measured *measured, enum pc_warning_id id);
-/* Whether launches may be missing for a fault, as opposed to a cap that was asked for. */
-bool pc_measured_has_gaps(const struct pc_measured *measured);
 
 /* Whether someone chose its metrics one by one, in place of ncu's sections. */
 bool pc_has_chosen_metrics(const struct pc_launch *launch);

@@ -1,7 +1,5 @@
 #include "analysis/rules/estimate.h"
 
-#include "analysis/rules/rules.h"
-
 #include <math.h>
 
 /* The shares of their peaks that the best kernels reach. */

@@ -83,11 +83,6 @@ double pc_while_active(const struct pc_signals *s, double load)
     return s->active > 0 && s->active < 1 ? load / s->active : load;
 }
 
-double pc_or(double signal, double if_missing)
-{
-    return pc_is_missing(signal) ? if_missing : signal;
-}
-
 void pc_draft_advice(struct pc_draft *draft, const struct pc_rule_input *input,
                      struct pc_advice advice)
 {

@@ -58,10 +58,6 @@ struct pc_rule {
     bool is_waste;     /* it fills a roof with work that is not needed */
 };
 
-/* From this share of its peak a unit bounds the kernel, and from the next it is at its roof. */
-#define PC_BOUNDING 0.6
-#define PC_AT_ROOF 0.8
-
 /* What is wrong, and what to do about it. */
 void pc_draft_summary(struct pc_draft *draft, const char *format, ...) PC_PRINTF(2, 3);
 void pc_draft_action(struct pc_draft *draft, const char *format, ...) PC_PRINTF(2, 3);
@@ -94,7 +90,6 @@ double pc_pressure(double load);
 double pc_busiest_unit(const struct pc_signals *s);
 /* Turns a load over the whole duration into one over the time that an SM is at work. */
 double pc_while_active(const struct pc_signals *s, double load);
-double pc_or(double signal, double if_missing);
 
 /* Whether other warps are always ready to issue, so that one warp's waiting costs little. */
 bool pc_schedulers_are_full(const struct pc_signals *s);

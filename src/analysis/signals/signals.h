@@ -138,9 +138,18 @@ struct pc_signals {
     double flops_per_byte; /* the VALU's, for each byte from beyond L2 */
 };
 
+/* From this share of its peak a unit bounds the kernel, and from the next it is at its roof. */
+#define PC_BOUNDING 0.6
+#define PC_AT_ROOF 0.8
+
 static inline bool pc_is_missing(double signal)
 {
     return isnan(signal);
+}
+
+static inline double pc_or(double signal, double if_missing)
+{
+    return pc_is_missing(signal) ? if_missing : signal;
 }
 
 /* Makes every signal missing. */

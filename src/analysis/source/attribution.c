@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "analysis/source/flow_graph.h"
-#include "analysis/source/sites.h"
 #include "base/buf.h"
 
 /* A warp that waits at a barrier is sampled a few instructions after it, most often one. */
@@ -424,8 +423,10 @@ int pc_attribute(struct pc_attribution *out, const struct pc_launch *launch, str
     *out = (struct pc_attribution){.launch = launch, .is_decoded = launch->code != NULL};
     if (launch->instruction_count == 0 && !launch->code)
         return 0;
+    if (pc_sites_list(&out->sites, &out->site_count, launch, &out->arena, err) < 0)
+        return -1;
 
-    int result = pc_sites_list(out, err) < 0 ? -1 : blame_all(out, &scratch, err);
+    int result = blame_all(out, &scratch, err);
     pc_arena_release(&scratch);
     return result;
 }

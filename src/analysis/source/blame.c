@@ -30,13 +30,6 @@ struct pc_source_line pc_source_line_at(struct pc_location location, struct pc_a
     };
 }
 
-int pc_compare_locations(const struct pc_location *a, const struct pc_location *b)
-{
-    if (a->file != b->file)
-        return strcmp(a->file->path, b->file->path);
-    return (a->line > b->line) - (a->line < b->line);
-}
-
 static int by_location(const void *a, const void *b)
 {
     return pc_compare_locations(&((const struct suspect *)a)->location,

@@ -37,7 +37,5 @@ int pc_blame_lines(struct pc_finding *finding, enum pc_blame blame,
 
 /* A copy of the place and its text, with nothing measured yet. */
 struct pc_source_line pc_source_line_at(struct pc_location location, struct pc_arena *arena);
-/* For qsort: by file, then by line. */
-int pc_compare_locations(const struct pc_location *a, const struct pc_location *b);
 
 #endif

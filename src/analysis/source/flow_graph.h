@@ -2,7 +2,7 @@
 #ifndef PC_ANALYSIS_SOURCE_FLOW_GRAPH_H
 #define PC_ANALYSIS_SOURCE_FLOW_GRAPH_H
 
-#include "analysis/source/attribution.h"
+#include "analysis/source/sites.h"
 
 enum pc_direction { PC_BACKWARD, PC_FORWARD };
 

@@ -1,6 +1,5 @@
 #include "analysis/source/marks.h"
 
-#include "analysis/source/blame.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -10,6 +9,12 @@
 
 enum { REGISTERS = 256, WIDEST_ACCESS = 16, SECTOR_BYTES = 32, MOST_LOAD_LINES = 64 };
 
+struct marker {
+    const struct pc_attribution *code;
+    uint8_t *marks;
+    double original_bytes;
+};
+
 /* How many registers a load fills. */
 static int registers_of(const struct pc_sass *sass)
 {
@@ -17,9 +22,9 @@ static int registers_of(const struct pc_sass *sass)
 }
 
 /* Follows loaded values through integer arithmetic. A second pass carries them round a loop. */
-static void mark_dependent_loads(struct pc_workload *workload)
+static void mark_dependent_loads(struct marker *marker)
 {
-    const struct pc_attribution *code = &workload->attribution;
+    const struct pc_attribution *code = marker->code;
     bool was_loaded[REGISTERS + 8] = {0};
 
     for (size_t step = 0; step < 2 * code->site_count; step++) {
@@ -34,7 +39,7 @@ static void mark_dependent_loads(struct pc_workload *workload)
         was_loaded[PC_ZERO_REGISTER] = false;
         if (pc_site_loads_global(site)) {
             if (was_loaded[sass->sources[0]])
-                workload->marks[i] |= PC_MARK_DEPENDENT;
+                marker->marks[i] |= PC_MARK_DEPENDENT;
             for (int r = 0; r < registers_of(sass) && sass->op != PC_OP_ASYNC_COPY; r++)
                 was_loaded[sass->result + r] = true;
         } else if (pc_equal(sass->name, "IMAD") || pc_equal(sass->name, "IADD3") ||
@@ -62,27 +67,27 @@ static bool is_narrow(const struct pc_code_site *site)
            counts->sectors < 1.5 * needed;
 }
 
-static void mark_tile_loads(struct pc_workload *workload)
+static void mark_tile_loads(struct marker *marker)
 {
-    const struct pc_attribution *code = &workload->attribution;
+    const struct pc_attribution *code = marker->code;
 
     for (size_t i = 0; i < code->wait_count; i++) {
         const struct pc_wait *wait = &code->waits[i];
 
         if (wait->cause == PC_CAUSE_MEMORY && pc_site_loads_global(&code->sites[wait->culprit]) &&
             code->sites[wait->waiter].sass->op == PC_OP_SHARED_STORE)
-            workload->marks[wait->culprit] |= PC_MARK_TILE_LOAD;
+            marker->marks[wait->culprit] |= PC_MARK_TILE_LOAD;
     }
     for (size_t i = 0; i < code->site_count; i++)
         if (code->sites[i].sass->op == PC_OP_ASYNC_COPY ||
             code->sites[i].sass->op == PC_OP_TMA_LOAD)
-            workload->marks[i] |= PC_MARK_TILE_LOAD;
+            marker->marks[i] |= PC_MARK_TILE_LOAD;
 }
 
 /* After the last multiply, what runs far less often than that is outside its loop. */
-static void mark_epilogue(struct pc_workload *workload)
+static void mark_epilogue(struct marker *marker)
 {
-    const struct pc_attribution *code = &workload->attribution;
+    const struct pc_attribution *code = marker->code;
     size_t last = code->site_count;
     double rounds = 0;
 
@@ -98,7 +103,7 @@ static void mark_epilogue(struct pc_workload *workload)
                           op == PC_OP_EXIT || op == PC_OP_WARPGROUP || pc_op_is_tensor(op);
 
         if (!only_waits && code->sites[i].executed < rounds / 2)
-            workload->marks[i] |= PC_MARK_EPILOGUE;
+            marker->marks[i] |= PC_MARK_EPILOGUE;
     }
 }
 
@@ -140,12 +145,11 @@ struct line {
     size_t count;
 };
 
-static void mark_line(struct pc_workload *workload, struct line line, enum pc_mark mark,
-                      bool loads_only)
+static void mark_line(struct marker *marker, struct line line, enum pc_mark mark, bool loads_only)
 {
     for (size_t i = 0; i < line.count; i++)
         if (!loads_only || pc_site_loads_global(line.sites[i]))
-            workload->marks[line.sites[i] - workload->attribution.sites] |= (uint8_t)mark;
+            marker->marks[line.sites[i] - marker->code->sites] |= (uint8_t)mark;
 }
 
 static bool line_has(struct line line, const char *name, const char *modifier)
@@ -157,7 +161,7 @@ static bool line_has(struct line line, const char *name, const char *modifier)
     return false;
 }
 
-static void mark_arithmetic(struct pc_workload *workload, struct line line)
+static void mark_arithmetic(struct marker *marker, struct line line)
 {
     double functions = 0, all = 0;
 
@@ -170,13 +174,13 @@ static void mark_arithmetic(struct pc_workload *workload, struct line line)
     bool may_divide = line_has(line, "MUFU", "RCP") ||
                       (text && strpbrk(text, "%/") && line_has(line, "IABS", NULL));
     if (may_divide && line_has(line, "IMAD", "HI"))
-        mark_line(workload, line, PC_MARK_DIVIDES, false);
+        mark_line(marker, line, PC_MARK_DIVIDES, false);
     /* A fast function is one MUFU and a multiplication or two. An exact one refines the result. */
     else if (line_has(line, "FCHK", NULL) ||
              (functions > 0 && all > 6 * functions && line_has(line, "FFMA", NULL)) ||
              (line_has(line, "F2I", NULL) && line_has(line, "FFMA", NULL) && text &&
               (strstr(text, "sin") || strstr(text, "cos"))))
-        mark_line(workload, line, PC_MARK_SLOW_MATH, false);
+        mark_line(marker, line, PC_MARK_SLOW_MATH, false);
 }
 
 struct load_line {
@@ -186,7 +190,7 @@ struct load_line {
 };
 
 /* Two lines that load the same expression, and as much of it, load the same data. */
-static void mark_if_repeated(struct pc_workload *workload, struct line line, struct load_line *seen,
+static void mark_if_repeated(struct marker *marker, struct line line, struct load_line *seen,
                              size_t *count)
 {
     struct load_line load = {0};
@@ -199,8 +203,8 @@ static void mark_if_repeated(struct pc_workload *workload, struct line line, str
     for (size_t i = 0; i < *count; i++) {
         if (seen[i].size == load.size && memcmp(seen[i].address, load.address, load.size) == 0 &&
             fabs(seen[i].sectors / load.sectors - 1) < 0.05) {
-            mark_line(workload, line, PC_MARK_REPEATED, true);
-            workload->original_bytes = fmax(workload->original_bytes, SECTOR_BYTES * load.sectors);
+            mark_line(marker, line, PC_MARK_REPEATED, true);
+            marker->original_bytes = fmax(marker->original_bytes, SECTOR_BYTES * load.sectors);
             return;
         }
     }
@@ -214,9 +218,9 @@ static int by_line(const void *a, const void *b)
                                 &(*(const struct pc_code_site *const *)b)->location);
 }
 
-static int mark_lines(struct pc_workload *workload, struct pc_error *err)
+static int mark_lines(struct marker *marker, struct pc_error *err)
 {
-    const struct pc_attribution *code = &workload->attribution;
+    const struct pc_attribution *code = marker->code;
     const struct pc_code_site **sites = calloc(code->site_count, sizeof *sites);
     struct load_line loads[MOST_LOAD_LINES];
     size_t count = 0, load_count = 0;
@@ -231,22 +235,29 @@ static int mark_lines(struct pc_workload *workload, struct pc_error *err)
         while (end < count && by_line(&sites[first], &sites[end]) == 0)
             end++;
         struct line line = {sites + first, end - first};
-        mark_arithmetic(workload, line);
-        mark_if_repeated(workload, line, loads, &load_count);
+        mark_arithmetic(marker, line);
+        mark_if_repeated(marker, line, loads, &load_count);
     }
     free(sites);
     return 0;
 }
 
-int pc_mark_sites(struct pc_workload *workload, struct pc_error *err)
+int pc_mark_sites(uint8_t *marks, double *original_bytes, const struct pc_attribution *code,
+                  struct pc_error *err)
 {
-    if (workload->attribution.site_count == 0)
+    struct marker marker = {.code = code, .marks = marks};
+
+    *original_bytes = 0;
+    if (code->site_count == 0)
         return 0;
-    mark_dependent_loads(workload);
-    for (size_t i = 0; i < workload->attribution.site_count; i++)
-        if (is_narrow(&workload->attribution.sites[i]) && !(workload->marks[i] & PC_MARK_DEPENDENT))
-            workload->marks[i] |= PC_MARK_NARROW;
-    mark_tile_loads(workload);
-    mark_epilogue(workload);
-    return mark_lines(workload, err);
+    mark_dependent_loads(&marker);
+    for (size_t i = 0; i < code->site_count; i++)
+        if (is_narrow(&code->sites[i]) && !(marks[i] & PC_MARK_DEPENDENT))
+            marks[i] |= PC_MARK_NARROW;
+    mark_tile_loads(&marker);
+    mark_epilogue(&marker);
+    if (mark_lines(&marker, err) < 0)
+        return -1;
+    *original_bytes = marker.original_bytes;
+    return 0;
 }

@@ -63,7 +63,10 @@ static void find_unnamed_caller(struct pc_code_site *sites, size_t count, size_t
 }
 
 struct lister {
-    struct pc_attribution *attribution;
+    const struct pc_launch *launch;
+    struct pc_arena *arena;
+    struct pc_code_site *sites;
+    size_t site_count;
     const struct pc_frame *last_call; /* neighbours mostly share one, and its line */
     struct pc_location last_line;
     bool last_is_library;
@@ -74,9 +77,8 @@ static struct pc_code_site *add_site(struct lister *lister, uint64_t offset,
                                      const struct pc_sass *sass, const struct pc_frame *call,
                                      const struct pc_instruction *sampled)
 {
-    struct pc_attribution *attribution = lister->attribution;
-    size_t position = attribution->site_count++;
-    struct pc_code_site *site = &attribution->sites[position];
+    size_t position = lister->site_count++;
+    struct pc_code_site *site = &lister->sites[position];
     const struct pc_counts *counts = sampled ? &sampled->counts : &no_counts;
 
     *site = (struct pc_code_site){.offset = offset,
@@ -104,7 +106,7 @@ static void add_undecoded(struct lister *lister, const struct pc_instruction *sa
     if (sampled->text) {
         struct pc_sass parsed = pc_sass_parse(sampled->text);
 
-        sass = pc_arena_copy_array(&lister->attribution->arena, &parsed, 1, sizeof parsed);
+        sass = pc_arena_copy_array(lister->arena, &parsed, 1, sizeof parsed);
     }
     add_site(lister, sampled->offset, sass ? sass : &undecoded, sampled->call, sampled);
 }
@@ -112,8 +114,7 @@ static void add_undecoded(struct lister *lister, const struct pc_instruction *sa
 /* `site_at` has an element for each position in the code. */
 static void add_sites(struct lister *lister, const struct pc_code_site **site_at)
 {
-    struct pc_attribution *attribution = lister->attribution;
-    const struct pc_launch *launch = attribution->launch;
+    const struct pc_launch *launch = lister->launch;
     const struct pc_code *code = launch->code;
     size_t next = 0;
 
@@ -138,29 +139,51 @@ static void add_sites(struct lister *lister, const struct pc_code_site **site_at
         add_undecoded(lister, &launch->instructions[next++]);
 }
 
-int pc_sites_list(struct pc_attribution *attribution, struct pc_error *err)
+int pc_sites_list(struct pc_code_site **sites, size_t *count, const struct pc_launch *launch,
+                  struct pc_arena *arena, struct pc_error *err)
 {
-    const struct pc_launch *launch = attribution->launch;
-    struct pc_arena *arena = &attribution->arena;
     size_t positions = launch->code ? launch->code->count : 0, most = launch->instruction_count;
 
     for (size_t i = 0; i < positions; i++)
         most += launch->executions[i].warps != 0;
 
-    struct lister lister = {.attribution = attribution,
-                            .in_library = pc_arena_array(arena, most, sizeof(bool))};
+    struct lister lister = {
+        .launch = launch, .arena = arena, .in_library = pc_arena_array(arena, most, sizeof(bool))};
     const struct pc_code_site **site_at = pc_arena_array(arena, positions, sizeof *site_at);
-    attribution->sites = pc_arena_array(arena, most, sizeof *attribution->sites);
+    lister.sites = pc_arena_array(arena, most, sizeof *lister.sites);
     if (pc_arena_check(arena, err) < 0)
         return -1;
     add_sites(&lister, site_at);
-    for (size_t i = 0; i < attribution->site_count; i++) {
-        struct pc_code_site *site = &attribution->sites[i];
+    for (size_t i = 0; i < lister.site_count; i++) {
+        struct pc_code_site *site = &lister.sites[i];
 
         if (site->sass->target != PC_NO_TARGET)
             site->target = site_at[site->sass->target];
         if (lister.in_library[i])
-            find_unnamed_caller(attribution->sites, attribution->site_count, i);
+            find_unnamed_caller(lister.sites, lister.site_count, i);
     }
+    *sites = lister.sites;
+    *count = lister.site_count;
     return pc_arena_check(arena, err);
+}
+
+bool pc_site_loads_global(const struct pc_code_site *site)
+{
+    enum pc_op op = site->sass->op;
+
+    return op == PC_OP_GLOBAL_LOAD || op == PC_OP_ASYNC_COPY ||
+           (op == PC_OP_GENERIC_LOAD && site->counts->spaces & PC_SPACE_GLOBAL);
+}
+
+bool pc_site_stores_global(const struct pc_code_site *site)
+{
+    enum pc_op op = site->sass->op;
+
+    return op == PC_OP_GLOBAL_STORE ||
+           (op == PC_OP_GENERIC_STORE && site->counts->spaces & PC_SPACE_GLOBAL);
+}
+
+bool pc_op_is_tensor(enum pc_op op)
+{
+    return op == PC_OP_MMA || op == PC_OP_WGMMA || op == PC_OP_TCGEN05_MMA;
 }

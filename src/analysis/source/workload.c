@@ -1,32 +1,9 @@
 #include "analysis/source/workload.h"
 
-#include "analysis/source/marks.h"
-#include "analysis/source/sites.h"
 #include "base/text.h"
 
 #include <math.h>
 #include <string.h>
-
-bool pc_site_loads_global(const struct pc_code_site *site)
-{
-    enum pc_op op = site->sass->op;
-
-    return op == PC_OP_GLOBAL_LOAD || op == PC_OP_ASYNC_COPY ||
-           (op == PC_OP_GENERIC_LOAD && site->counts->spaces & PC_SPACE_GLOBAL);
-}
-
-bool pc_site_stores_global(const struct pc_code_site *site)
-{
-    enum pc_op op = site->sass->op;
-
-    return op == PC_OP_GLOBAL_STORE ||
-           (op == PC_OP_GENERIC_STORE && site->counts->spaces & PC_SPACE_GLOBAL);
-}
-
-bool pc_op_is_tensor(enum pc_op op)
-{
-    return op == PC_OP_MMA || op == PC_OP_WGMMA || op == PC_OP_TCGEN05_MMA;
-}
 
 /* A Python file holds Triton, the CuTe DSL, or CUDA in a string: the nearest heading above tells.
  */
@@ -173,7 +150,7 @@ int pc_workload_read(struct pc_workload *out, const struct pc_launch *launch, st
     out->is_decoded = code->is_decoded && out->instructions > 0;
     if (!out->is_decoded)
         return 0;
-    if (pc_mark_sites(out, err) < 0)
+    if (pc_mark_sites(out->marks, &out->original_bytes, code, err) < 0)
         return -1;
     sum_up(out);
     measure_tile_loop(out);

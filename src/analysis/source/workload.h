@@ -4,6 +4,7 @@
 #define PC_ANALYSIS_SOURCE_WORKLOAD_H
 
 #include "analysis/source/attribution.h"
+#include "analysis/source/marks.h"
 
 enum pc_language {
     PC_LANGUAGE_UNKNOWN,
@@ -11,17 +12,6 @@ enum pc_language {
     PC_LANGUAGE_TRITON,
     PC_LANGUAGE_CUTE,
     PC_LANGUAGE_HIP
-};
-
-/* What is notable about an instruction. */
-enum pc_mark {
-    PC_MARK_NARROW = 1,     /* a coalesced global access of under 16 bytes a thread */
-    PC_MARK_DEPENDENT = 2,  /* a load whose address was itself loaded */
-    PC_MARK_REPEATED = 4,   /* a load that an earlier line has made already */
-    PC_MARK_DIVIDES = 8,    /* on a line that divides integers by a variable */
-    PC_MARK_TILE_LOAD = 16, /* a load on its way to shared memory */
-    PC_MARK_EPILOGUE = 32,  /* after the last tensor instruction's loop */
-    PC_MARK_SLOW_MATH = 64, /* on a line with an exact division, root or transcendental function */
 };
 
 /* Shares of all the instructions that ran, and of all the samples as they were blamed. */
@@ -55,10 +45,6 @@ struct pc_workload {
 /* Release it whether or not this succeeds. It points into the capture. */
 int pc_workload_read(struct pc_workload *out, const struct pc_launch *launch, struct pc_error *err);
 void pc_workload_release(struct pc_workload *workload);
-
-bool pc_site_loads_global(const struct pc_code_site *site);
-bool pc_site_stores_global(const struct pc_code_site *site);
-bool pc_op_is_tensor(enum pc_op op);
 
 /* Whether its FP64 arithmetic is on values that come from floats and go back to them. */
 bool pc_widens_to_fp64(const struct pc_workload *workload);

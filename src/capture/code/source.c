@@ -1,5 +1,7 @@
 #include "capture/code/source.h"
 
+#include <string.h>
+
 void pc_counts_add(struct pc_counts *sum, const struct pc_counts *counts)
 {
     sum->samples += counts->samples;
@@ -25,4 +27,11 @@ const char *pc_location_text(struct pc_location location)
     if (!location.file || location.line < 1 || location.line > location.file->line_count)
         return NULL;
     return location.file->lines[location.line - 1];
+}
+
+int pc_compare_locations(const struct pc_location *a, const struct pc_location *b)
+{
+    if (a->file != b->file)
+        return strcmp(a->file->path, b->file->path);
+    return (a->line > b->line) - (a->line < b->line);
 }

@@ -58,5 +58,7 @@ struct pc_instruction {
 void pc_counts_add(struct pc_counts *sum, const struct pc_counts *counts);
 /* The line's text, or NULL when the report lacks it. */
 const char *pc_location_text(struct pc_location location);
+/* For qsort: by file, then by line. */
+int pc_compare_locations(const struct pc_location *a, const struct pc_location *b);
 
 #endif

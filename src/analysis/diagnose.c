@@ -1,0 +1,167 @@
+#include "analysis/diagnose.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/assess.h"
+#include "analysis/call/call.h"
+#include "analysis/detail.h"
+#include "analysis/rules/judge.h"
+#include "analysis/warnings.h"
+
+static int by_duration(const void *a, const void *b)
+{
+    const struct pc_launch *first = *(const struct pc_launch *const *)a;
+    const struct pc_launch *second = *(const struct pc_launch *const *)b;
+
+    if (first->duration_ns != second->duration_ns)
+        return first->duration_ns < second->duration_ns ? 1 : -1;
+    return (first > second) - (first < second);
+}
+
+/*
+ * The launch to judge a kernel by: the median one, with each launch weighted by its time, so that
+ * many tiny launches do not outvote a long one. A mean of the counters would describe no launch at
+ * all when the sizes differ.
+ */
+static int typical_launch(const struct pc_launch **out, const struct pc_kernel *kernel,
+                          struct pc_error *err)
+{
+    const struct pc_launch **timed = calloc(kernel->launch_count, sizeof *timed);
+    size_t count = 0;
+    double passed = 0, total = 0;
+
+    if (!timed)
+        return pc_fail_memory(err);
+    for (size_t i = 0; i < kernel->launch_count; i++)
+        if (kernel->launches[i]->duration_ns > 0)
+            timed[count++] = kernel->launches[i];
+    qsort(timed, count, sizeof *timed, by_duration);
+    for (size_t i = 0; i < count; i++)
+        total += timed[i]->duration_ns * (double)timed[i]->count;
+    *out = kernel->launches[0];
+    for (size_t i = 0; i < count && passed < total / 2; i++) {
+        *out = timed[i];
+        passed += timed[i]->duration_ns * (double)timed[i]->count;
+    }
+    free(timed);
+    return 0;
+}
+
+static int diagnose_kernel(struct pc_kernel_diagnosis *out, const struct pc_kernel *kernel,
+                           struct pc_diagnosis *diagnosis, struct pc_error *err)
+{
+    struct pc_arena *arena = &diagnosis->arena;
+    const struct pc_launch *launch;
+    struct pc_signals signals;
+
+    if (typical_launch(&launch, kernel, err) < 0)
+        return -1;
+    pc_signals_read(&signals, launch);
+
+    int stall = pc_largest(signals.stalls, PC_STALL_SELECTED);
+    *out = (struct pc_kernel_diagnosis){
+        .name = pc_arena_copy(arena, kernel->name),
+        .short_name = pc_arena_copy(arena, kernel->short_name),
+        .launches = kernel->count,
+        .duration_ns = kernel->total_ns,
+        .launch_id = launch->id,
+        .dram = signals.dram,
+        .l2 = signals.l2,
+        .l1 = signals.l1,
+        .compute = pc_busiest_compute(&signals),
+        .occupancy = signals.occupancy,
+        .l1_hit_rate = signals.l1_hit_rate,
+        .l2_hit_rate = signals.l2_hit_rate,
+        .top_stall = stall < 0 ? NULL : pc_stalls[stall].id,
+        .lds = signals.shared_load,
+        .valu = signals.issue,
+        .mfma = signals.pipes[PC_PIPE_TENSOR],
+        .occupancy_limit = signals.occupancy_limit,
+        .roof = pc_roof_point_read(launch),
+        .is_amd = signals.is_amd,
+    };
+    while (kernel->launches[out->launch_position] != launch)
+        out->launch_position++;
+    memcpy(out->grid, launch->grid, sizeof out->grid);
+    memcpy(out->block, launch->block, sizeof out->block);
+    struct pc_workload workload;
+    int result = pc_workload_read(&workload, launch, err);
+    if (result == 0)
+        result = pc_judge(out, &(struct pc_rule_input){.signals = &signals, .workload = &workload},
+                          arena, err);
+    if (result == 0 && diagnosis->with_detail)
+        result = pc_detail_build(out, kernel, launch, &signals, arena, err);
+    pc_workload_release(&workload);
+    return result;
+}
+
+static void describe_capture(struct pc_shape_diagnosis *shape, const struct pc_capture *capture,
+                             struct pc_arena *arena)
+{
+
+    shape->path = pc_arena_copy(arena, capture->path);
+    shape->format = pc_arena_copy(arena, capture->format);
+    for (size_t i = 0; i < capture->kernel_count && !shape->device; i++)
+        shape->device = pc_arena_copy(arena, capture->kernels[i].launches[0]->device);
+    shape->kernels = pc_arena_array(arena, capture->kernel_count, sizeof *shape->kernels);
+    shape->transfers = pc_arena_array(arena, capture->transfer_count, sizeof *shape->transfers);
+    for (size_t i = 0; shape->transfers && i < capture->transfer_count; i++) {
+        shape->transfers[shape->transfer_count++] = capture->transfers[i];
+        shape->transfers[i].name = pc_arena_copy(arena, capture->transfers[i].name);
+    }
+}
+
+static int diagnose_capture(struct pc_shape_diagnosis *shape, const struct pc_shape_facts *facts,
+                            struct pc_diagnosis *diagnosis, struct pc_error *err)
+{
+    const struct pc_capture *capture = facts->capture;
+
+    pc_assess(&shape->assessment, facts, &diagnosis->arena);
+    shape->warnings = shape->assessment.warnings;
+    describe_capture(shape, capture, &diagnosis->arena);
+    if (pc_arena_check(&diagnosis->arena, err) < 0)
+        return -1;
+    for (size_t i = 0; i < capture->kernel_count; i++) {
+        if (!capture->kernels[i].selected)
+            continue;
+        struct pc_kernel_diagnosis *kernel = &shape->kernels[shape->kernel_count++];
+        if (diagnose_kernel(kernel, &capture->kernels[i], diagnosis, err) < 0)
+            return -1;
+        kernel->time_share = kernel->duration_ns / shape->assessment.measured_ns;
+    }
+    if (pc_diagnose_call(shape, capture, diagnosis->with_detail, &diagnosis->arena, err) < 0)
+        return -1;
+    pc_warn_of_gaps(shape, facts, &diagnosis->arena);
+    return 0;
+}
+
+int pc_diagnosis_add(struct pc_diagnosis *diagnosis, const struct pc_shape_facts *facts,
+                     struct pc_error *err)
+{
+    struct pc_arena *arena = &diagnosis->arena;
+    struct pc_shape_diagnosis *shape = pc_arena_array(arena, 1, sizeof *shape);
+
+    if (!shape)
+        return pc_fail_memory(err);
+    if (!diagnosis->first)
+        diagnosis->origin = pc_origin_copy(arena, facts->origin);
+    shape->benchmark = facts->benchmark;
+    shape->benchmark.spec = pc_arena_copy(arena, facts->benchmark.spec);
+    shape->assessment.measured_ns = shape->assessment.time_ns = NAN;
+    shape->assessment.benchmark_ns = shape->assessment.coverage = NAN;
+    shape->assessment.call = pc_call_unknown();
+    if (!facts->capture)
+        shape->error = pc_arena_copy(arena, facts->error);
+    else if (diagnose_capture(shape, facts, diagnosis, err) < 0)
+        return -1;
+    if (pc_arena_check(arena, err) < 0)
+        return -1;
+    if (diagnosis->last)
+        diagnosis->last->next = shape;
+    else
+        diagnosis->first = shape;
+    diagnosis->last = shape;
+    return 0;
+}
