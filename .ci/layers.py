@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
-"""Checks each #include under src/ against the layers that src/CMakeLists.txt declares."""
+"""Checks each #include under src/ against the layers that src/CMakeLists.txt declares, and
+that no modules include each other in a cycle. A module is X.c with X.h."""
 import re
 import sys
 from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parent.parent / "src"
@@ -20,6 +22,7 @@ COUNTER_NAME = re.compile(r'"[a-z0-9]+__[a-z]|PC_METRIC_[A-Z]+\b|nvidia_names')
 KNOWS_COUNTERS = ("analysis/signals/", "analysis/metrics/", "analysis/diff/counter_changes.c")
 # A flow returns its result, and may only save a report; its observer says when to stop.
 NOT_IN_A_FLOW = re.compile(r"\bpc_(print|interrupt)\w*\(|\b(signal|sigaction) ?\(")
+WITHOUT_CYCLES = ("analysis", "render/report")
 COMMENTS_AND_STRINGS = re.compile(r'/\*.*?\*/|\'(?:\\.|[^\'\\])\'|"(?:\\.|[^"\\])*"', re.DOTALL)
 
 
@@ -49,11 +52,28 @@ def faults(path: Path, layer: str, allowed: set[str]) -> Iterator[str]:
         yield "only signals/, metrics/ and counter_changes.c know a vendor's counter names"
 
 
+def find_cycle(folder: str) -> list[str]:
+    """Modules of which each includes the next and the last is the first, or an empty list."""
+    includes: dict[str, list[str]] = {}
+    for path in sorted((SOURCE / folder).rglob("*.[ch]")):
+        module = path.relative_to(SOURCE).with_suffix("").as_posix()
+        headers = re.findall(r'^#include "(.+)\.h"', path.read_text(), re.M)
+        includes.setdefault(module, []).extend(used for used in headers if used != module)
+    try:
+        TopologicalSorter(includes).prepare()
+    except CycleError as error:
+        return list(reversed(error.args[1]))
+    return []
+
+
 def main() -> int:
     found = [f"{path.relative_to(SOURCE.parent)}: {fault}"
              for layer, allowed in declared_layers().items()
              for path in sorted((SOURCE / layer).rglob("*.[ch]"))
              for fault in faults(path, layer, allowed)]
+    for folder in WITHOUT_CYCLES:
+        if cycle := find_cycle(folder):
+            found.append(f"src/{folder}: a cycle of includes: {' -> '.join(cycle)}")
     print("\n".join(found) or "The layers are in order.")
     return 1 if found else 0
 
