@@ -6,6 +6,20 @@
 #include "capture/model.h"
 #include "job/warning.h"
 
+/* Where the time probably is that a capture lacks. Zeroed, it lacks little. */
+struct pc_reach {
+    enum {
+        PC_REACH_ENOUGH,
+        PC_REACH_OWN_KERNELS, /* in the file's own kernels, of which it has none */
+        PC_REACH_LATER,       /* in kernels that come later */
+        PC_REACH_LOOP,        /* in further launches of `kernel` */
+        PC_REACH_LEFT_OUT,    /* in kernels that were seen and left out, or on the host */
+    } finding;
+    const char *filter; /* for the first two: the --ncu-kernel-name that looks there */
+    const char *kernel; /* its short name */
+    double launch_ns;
+};
+
 struct pc_assessment {
     enum pc_tool tool;
     bool is_one_call; /* of a submission, and not however many a program chose to make */
@@ -25,6 +39,7 @@ struct pc_assessment {
     double ncu_ns;        /* beside a trace: ncu's own sum, if it has every launch; else NAN */
     struct pc_call call;
     double benchmark_ns, coverage; /* the share of that which the capture holds; both may be NAN */
+    struct pc_reach reach;
     struct pc_warnings warnings;
 };
 

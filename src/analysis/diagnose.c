@@ -9,6 +9,10 @@
 #include "analysis/detail.h"
 #include "analysis/rules/judge.h"
 #include "analysis/warnings.h"
+#include "base/text.h"
+
+/* Of a call, below which a kernel or a finding in a partial capture is not worth advice. */
+#define LEAST_SHARE 0.1
 
 static int by_duration(const void *a, const void *b)
 {
@@ -113,6 +117,36 @@ static void describe_capture(struct pc_shape_diagnosis *shape, const struct pc_c
     }
 }
 
+/* A copy can be 97% of ten launches, and a thousandth of the call. */
+static void set_against_call(struct pc_shape_diagnosis *shape, bool is_narrowed)
+{
+    const struct pc_assessment *assessment = &shape->assessment;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < shape->kernel_count; i++) {
+        struct pc_kernel_diagnosis *kernel = &shape->kernels[i];
+        bool is_main = pc_equal(kernel->short_name, assessment->reach.kernel);
+
+        kernel->time_share = kernel->duration_ns / assessment->benchmark_ns;
+        kernel->is_share_of_call = true;
+        kernel->is_minor = kernel->time_share < LEAST_SHARE && !is_main && !is_narrowed;
+        if (kernel->is_minor)
+            kernel->finding_count = 0;
+        if (is_main) {
+            struct pc_kernel_diagnosis main_kernel = *kernel;
+
+            memmove(shape->kernels + 1, shape->kernels, i * sizeof *shape->kernels);
+            shape->kernels[0] = main_kernel;
+        }
+    }
+    for (size_t i = 0; i < shape->finding_count; i++) {
+        shape->findings[i].saving *= assessment->coverage;
+        if (shape->findings[i].saving >= LEAST_SHARE)
+            shape->findings[kept++] = shape->findings[i];
+    }
+    shape->finding_count = kept;
+}
+
 static int diagnose_capture(struct pc_shape_diagnosis *shape, const struct pc_shape_facts *facts,
                             struct pc_diagnosis *diagnosis, struct pc_error *err)
 {
@@ -133,6 +167,8 @@ static int diagnose_capture(struct pc_shape_diagnosis *shape, const struct pc_sh
     }
     if (pc_diagnose_call(shape, capture, diagnosis->with_detail, &diagnosis->arena, err) < 0)
         return -1;
+    if (pc_warnings_have(&shape->warnings, PC_WARN_PARTIAL_COVERAGE))
+        set_against_call(shape, diagnosis->is_narrowed);
     pc_warn_of_gaps(shape, facts, &diagnosis->arena);
     return 0;
 }

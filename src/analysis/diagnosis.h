@@ -106,6 +106,8 @@ struct pc_kernel_diagnosis {
     const char *name, *short_name;
     long long launches;
     double duration_ns, time_share; /* of all its launches */
+    bool is_share_of_call;          /* and not of the capture, which holds little of it */
+    bool is_minor;                  /* it cannot matter then, and has no findings */
     /* The rest is about one launch: the one of median length, when weighted by time. */
     size_t launch_position; /* among the kernel's launches */
     long long launch_id, grid[3], block[3];
@@ -164,6 +166,7 @@ struct pc_diagnosis {
     const char *path;        /* as typed */
     struct pc_origin origin; /* that of the first shape */
     bool with_detail;
+    bool is_narrowed;            /* the user named kernels, and gets findings even for minor ones */
     const char *run_status;      /* as in a manifest, or NULL */
     struct pc_warnings warnings; /* about the run as a whole; the caller adds them */
     struct pc_shape_diagnosis *first, *last;

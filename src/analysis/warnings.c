@@ -99,6 +99,9 @@ static void check_counters(struct pc_shape_diagnosis *shape, const struct pc_sha
             "This %s lacks the counters to judge %s; the .ncu-rep of a full capture has them.",
             capture->format, list_unjudged(heaviest, arena));
     }
+    /* The service would take the same counters with the same ncu again. */
+    if (facts->origin->backend == PC_BACKEND_HOSTED && untimed == 0)
+        warning.next = NULL;
     if (warning.message)
         pc_warnings_add(&shape->warnings, warning);
 }
@@ -151,7 +154,7 @@ static void check_lines(struct pc_shape_diagnosis *shape, const struct pc_shape_
 void pc_warn_of_gaps(struct pc_shape_diagnosis *shape, const struct pc_shape_facts *facts,
                      struct pc_arena *arena)
 {
-    if (shape->kernel_count == 0)
+    if (shape->kernel_count == 0 || shape->kernels[0].is_minor)
         return;
     check_counters(shape, facts, arena);
     /* Nobody can compile a library's kernel with lines, or needs its hot ones. */

@@ -222,6 +222,7 @@ int pc_flow_diagnose(struct pc_diagnosis *diagnosis, struct pc_inspection *inspe
     const struct pc_input *input = inspection->input;
 
     diagnosis->path = input->path;
+    diagnosis->is_narrowed = inspection->selection.kernel_count > 0;
     diagnosis->warnings = inspection->run_warnings;
     diagnosis->run_status = input->run.status;
     /* The Rust client states none, and release 1.0.0 overlooked shapes that never came. */

@@ -40,7 +40,7 @@ class HostedLoop(HostedTest):
             text = self.popcorn("try", EXAMPLE / "tiled.py", *PLACE, "--benchmark-index", 2).stdout
             self.assertIn("faster than the best so far", text)
             self.assertIn("went: uncoalesced_access", text)
-        self.assertEqual(self.modes(), ["test", "benchmark", "profile"] * 2)
+        self.assertEqual(self.modes(), ["benchmark", "test", "profile"] * 2)
 
     def test_score_says_what_first_place_needs(self):
         self.popcorn("submit", EXAMPLE / "naive.py", *PLACE, "--mode", "benchmark")

@@ -35,12 +35,12 @@ static bool can_submit(const struct pc_origin *origin)
            (origin->file_path || pc_exists("submission.py"));
 }
 
-static void start_submit(struct pc_buf *command, const struct pc_origin *origin)
+static void start_command(struct pc_buf *command, const char *name, const struct pc_origin *origin)
 {
     const char *file = origin->file_path ? pc_path_from_here(origin->file_path) : "submission.py";
     bool is_local = origin->backend == PC_BACKEND_LOCAL;
 
-    pc_buf_add_text(command, *file == '-' ? "popcorn submit ./" : "popcorn submit ");
+    pc_buf_printf(command, "popcorn %s %s", name, *file == '-' ? "./" : "");
     pc_shell_quote(command, file);
     if (is_local)
         pc_buf_add_text(command, " --local");
@@ -142,7 +142,7 @@ const char *pc_next_profile(struct pc_arena *arena, const struct pc_shape_facts 
     if (!can_submit(facts->origin))
         return UNKNOWN_SUBMISSION;
 
-    start_submit(&command, facts->origin);
+    start_command(&command, "submit", facts->origin);
     pc_buf_add_text(&command,
                     facts->origin->backend == PC_BACKEND_BREV ? " --profile-brev" : " --profile");
     if (facts->benchmark.index >= 0)
@@ -174,6 +174,16 @@ const char *pc_next_warmed_profile(struct pc_arena *arena, const struct pc_shape
     return pc_next_profile(arena, &warmed, 0);
 }
 
+const char *pc_next_try(struct pc_arena *arena, const struct pc_shape_facts *facts)
+{
+    struct pc_buf command = NEW_COMMAND;
+
+    if (!can_submit(facts->origin))
+        return "popcorn try --help";
+    start_command(&command, "try", facts->origin);
+    return finish(&command, arena);
+}
+
 const char *pc_next_test(struct pc_arena *arena, const struct pc_shape_facts *facts)
 {
     struct pc_buf command = NEW_COMMAND;
@@ -182,7 +192,7 @@ const char *pc_next_test(struct pc_arena *arena, const struct pc_shape_facts *fa
         return run_under("compute-sanitizer", arena, facts);
     if (!can_submit(facts->origin))
         return UNKNOWN_SUBMISSION;
-    start_submit(&command, facts->origin);
+    start_command(&command, "submit", facts->origin);
     pc_buf_add_text(&command, " --mode test");
     return finish(&command, arena);
 }

@@ -7,6 +7,8 @@
 /* Profiles the shape again. `launch_cap` is 0 to leave that as it was. */
 const char *pc_next_profile(struct pc_arena *arena, const struct pc_shape_facts *facts,
                             long long launch_cap);
+/* Tells whether the edit that a warning asks for has helped. */
+const char *pc_next_try(struct pc_arena *arena, const struct pc_shape_facts *facts);
 /* Shows whether the kernel works at all. */
 const char *pc_next_test(struct pc_arena *arena, const struct pc_shape_facts *facts);
 /* Leads to a capture with more samples. */

@@ -1,4 +1,4 @@
-#include "flow/try.h"
+#include "flow/try/try.h"
 #include "base/os/interrupt.h"
 #include "base/text.h"
 #include "cli/checks.h"
@@ -16,6 +16,10 @@ struct try_args {
 #define AT(field) offsetof(struct try_args, field)
 
 static const struct pc_option options[] = {
+    {.name = "profile",
+     .kind = PC_OPT_FLAG,
+     .offset = AT(options.always_profiles),
+     .help = "on the service, profile an edit even if it is not faster"},
     {.name = "no-profile",
      .kind = PC_OPT_FLAG,
      .offset = AT(options.never_profiles),
@@ -92,15 +96,20 @@ static int try_in(struct pc_cli *cli, struct pc_session *session, const void *co
     struct pc_progress progress;
     struct pc_error unprinted;
     struct pc_try tried;
+    struct pc_try_options chosen = args->options;
 
+    chosen.is_aimed = args->capture.kernel_name || args->capture.kernel_name_base ||
+                      args->capture.launch_count.given;
     pc_interrupt_catch();
     pc_progress_start(&progress, &cli->diag, !cli->no_tui);
 
-    int result = pc_flow_try(&tried, session, &args->options, &progress.observer, err);
+    int result = pc_flow_try(&tried, session, &chosen, &progress.observer, err);
     pc_progress_clear(&progress);
     show_records(cli, &tried);
     if (result == 0)
         pc_attempt_recorded(&cli->attempt);
+    if (result < 0 && err->status == PC_ERATE_LIMIT && tried.result.card && session->history)
+        pc_error_set_hint(err, "the same command goes on from here; %s", err->hint);
 
     bool has_result = tried.result.test.state != PC_STEP_NOT_RUN ||
                       tried.result.benchmark.state != PC_STEP_NOT_RUN;
@@ -116,8 +125,12 @@ static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
     const struct try_args *args = parsed;
     const struct pc_source_paths paths = {.main = cli->operands.items[0],
                                           .with = args->place.with.items};
+    const char *capture = pc_capture_args_first(&args->capture);
     struct pc_submission submission;
 
+    if (args->options.never_profiles && (args->options.always_profiles || capture))
+        return pc_fail(err, PC_EUSAGE, "%s cannot be combined with --no-profile",
+                       capture ? capture : "--profile");
     if (pc_show_begin(cli, paths.main, NULL, err) < 0)
         return -1;
 
@@ -138,7 +151,10 @@ const struct pc_command pc_cmd_try = {
         "Tests FILE, times it, and profiles the shape with most to gain. One screen says whether "
         "it is "
         "faster than the best so far, why, and what to do next. It stops at the first failure, "
-        "reuses what an unchanged source has passed, and never ranks.",
+        "reuses what an unchanged source has passed, and never ranks.\n"
+        "On the service it times FILE first, and tests and profiles only a new best, so an edit "
+        "that is not faster costs one run of the quota. "
+        "The --ncu options are remembered for the shape; --ncu-kernel-name '' forgets them.",
     .examples = "popcorn try submission.py --note 'tiles of 128'\n"
                 "popcorn try submission.py --local --benchmark-index 2",
     .least_operands = 1,

@@ -11,9 +11,10 @@
 #include "render/report/report.h"
 #include "render/report/verdict.h"
 
-enum { SCREEN_BYTES = 2700, MOST_SHAPES = 4, MOST_CAUSES = 3, NAME_BYTES = 60 };
+enum { SCREEN_BYTES = 2700, MOST_SHAPES = 3, MOST_CAUSES = 3, NAME_BYTES = 60 };
 
 static const char *const state_names[] = {"not run", "passed", "reused", "failed"};
+static const char *const answer_names[] = {"first", "same", "faster", "slower"};
 
 static const char *short_name(struct pc_arena *arena, const char *name)
 {
@@ -26,16 +27,15 @@ static const char *short_name(struct pc_arena *arena, const char *name)
     return pc_arena_printf(arena, "%.*s...", (int)size, name);
 }
 
-/* "faster", "slower", "same", or with nothing to compare "first". */
-static const char *answer_of(const struct pc_try_result *tried)
+enum pc_answer pc_try_answer(const struct pc_try_result *tried)
 {
-    if (!tried->times)
-        return "first";
-
     const struct pc_time_change *change = &tried->change;
+
+    if (!tried->times)
+        return PC_ANSWER_FIRST;
     if (tried->is_same_source || change->certainty == PC_WITHIN_NOISE || change->ratio == 1)
-        return "same";
-    return change->ratio < 1 ? "faster" : "slower";
+        return PC_ANSWER_SAME;
+    return change->ratio < 1 ? PC_ANSWER_FASTER : PC_ANSWER_SLOWER;
 }
 
 static void print_answer(struct pc_term *term, const struct pc_try_result *tried,
@@ -64,7 +64,7 @@ static void print_answer(struct pc_term *term, const struct pc_try_result *tried
         pc_print(term, "no change; it is the same source as @%lld\n", baseline->run_id);
         return;
     }
-    if (strcmp(answer_of(tried), "same") == 0)
+    if (pc_try_answer(tried) == PC_ANSWER_SAME)
         pc_print(term, "within noise (%s) of", pc_change_text(change->ratio).text);
     else
         pc_print_styled(term, pc_speedup_style(change->ratio), "%s than",
@@ -74,26 +74,36 @@ static void print_answer(struct pc_term *term, const struct pc_try_result *tried
     pc_print(term, ", took %s\n", pc_duration_text(change->ns[PC_BEFORE]).text);
 }
 
-static double movement_of(const struct pc_shape_change *shape)
+static bool has_moved(const struct pc_shape_change *shape)
 {
-    return shape->time.certainty == PC_WITHIN_NOISE || isnan(shape->time.ratio)
-               ? 0
-               : fabs(log(shape->time.ratio));
+    return shape->time.certainty != PC_WITHIN_NOISE && shape->time.ratio > 0 &&
+           shape->time.ratio != 1;
 }
 
-static void print_moved_shapes(struct pc_term *term, const struct pc_diff *times,
+static int by_movement(const void *first, const void *second)
+{
+    double a = fabs(log((*(const struct pc_shape_change *const *)first)->time.ratio));
+    double b = fabs(log((*(const struct pc_shape_change *const *)second)->time.ratio));
+
+    return (a < b) - (a > b);
+}
+
+/* Those that got slower, or those that got faster: the ones that moved most. */
+static void print_moved_shapes(struct pc_term *term, const struct pc_diff *times, bool slower,
                                struct pc_arena *arena)
 {
-    size_t shown = 0;
+    const struct pc_shape_change **moved = pc_arena_array(arena, times->shape_count, sizeof *moved);
+    size_t count = 0;
 
-    for (size_t i = 0; times->shape_count > 1 && i < times->shape_count; i++) {
-        const struct pc_shape_change *shape = &times->shapes[i];
-        size_t larger = 0;
+    if (!moved || times->shape_count == 1)
+        return;
+    for (size_t i = 0; i < times->shape_count; i++)
+        if (has_moved(&times->shapes[i]) && (times->shapes[i].time.ratio > 1) == slower)
+            moved[count++] = &times->shapes[i];
+    qsort(moved, count, sizeof *moved, by_movement);
+    for (size_t i = 0; i < count && i < MOST_SHAPES; i++) {
+        const struct pc_shape_change *shape = moved[i];
 
-        for (size_t k = 0; k < times->shape_count; k++)
-            larger += movement_of(&times->shapes[k]) > movement_of(shape);
-        if (movement_of(shape) == 0 || larger >= MOST_SHAPES || shown++ >= MOST_SHAPES)
-            continue;
         pc_print(term, "  shape %d: %s → %s, %s (", shape->index,
                  pc_duration_text(shape->time.ns[PC_BEFORE]).text,
                  pc_duration_text(shape->time.ns[PC_AFTER]).text,
@@ -101,6 +111,9 @@ static void print_moved_shapes(struct pc_term *term, const struct pc_diff *times
         pc_print_inline(term, short_name(arena, shape->spec));
         pc_print(term, ")\n");
     }
+    if (count > MOST_SHAPES)
+        pc_print(term, "  and %zu more got %s\n", count - MOST_SHAPES,
+                 slower ? "slower" : "faster");
 }
 
 static void print_findings(struct pc_term *term, const char *label,
@@ -110,6 +123,15 @@ static void print_findings(struct pc_term *term, const char *label,
         pc_print(term, "%s %s", i == 0 ? label : ",", findings->items[i]->id);
     if (findings->count > 0)
         pc_print(term, "\n");
+}
+
+/* Its findings were left out there, and so have neither gone nor come. */
+static bool has_minor_side(const struct pc_kernel_change *kernel)
+{
+    const struct pc_kernel_diagnosis *before = pc_faced_kernel(kernel),
+                                     *after = kernel->sides[PC_AFTER];
+
+    return (before && before->is_minor) || (after && after->is_minor);
 }
 
 static void print_causes(struct pc_term *term, const struct pc_shape_change *shape)
@@ -127,12 +149,52 @@ static void print_causes(struct pc_term *term, const struct pc_shape_change *sha
                      pc_duration_text(before->idle_ns).text, pc_duration_text(after->idle_ns).text);
     }
     for (size_t i = 0; !kernel && i < shape->kernel_count; i++)
-        if (shape->kernels[i].gone.count + shape->kernels[i].come.count > 0)
+        if (shape->kernels[i].gone.count + shape->kernels[i].come.count > 0 &&
+            !has_minor_side(&shape->kernels[i]))
             kernel = &shape->kernels[i];
     if (kernel) {
         print_findings(term, "  went:", &kernel->gone);
         print_findings(term, "  came:", &kernel->come);
     }
+}
+
+static void print_aim(struct pc_term *term, const struct pc_try_result *tried,
+                      struct pc_arena *arena)
+{
+    const struct pc_capture_options *capture = &tried->diagnosis->origin.capture;
+    const char *name = capture->kernel_name,
+               *text = "This profile looked further than the first launches.";
+
+    if (tried->aim == PC_AIM_GIVEN)
+        return;
+    if (tried->aim == PC_AIM_REMEMBERED)
+        text = pc_arena_printf(arena,
+                               "Captured as you last asked: %s%sup to %lld launches. "
+                               "--ncu-kernel-name '' forgets that.",
+                               name ? short_name(arena, name) : "", name ? ", " : "",
+                               pc_origin_launch_cap(&tried->diagnosis->origin));
+    pc_print_labelled(term, 2, PC_PLAIN, "", text);
+}
+
+/* The warning's own command would do what the next `try` does anyway. */
+static int print_partial_verdict(struct pc_term *term, const struct pc_diagnosis *diagnosis,
+                                 const struct pc_shape_diagnosis *shape, struct pc_error *err)
+{
+    struct pc_shape_diagnosis shown = *shape;
+    struct pc_diagnosis alone = *diagnosis;
+    struct pc_verdict verdict;
+
+    for (size_t i = 0; i < shown.warnings.count; i++)
+        if (shown.warnings.items[i].id == PC_WARN_PARTIAL_COVERAGE)
+            shown.warnings.items[i].next = NULL;
+    alone.first = alone.last = &shown;
+    verdict = pc_verdict_start(&alone, true);
+
+    int result = pc_verdict_print_shape(term, &verdict, &shown, err);
+    pc_print_labelled(term, 2, PC_PLAIN, "",
+                      "The next profile of this shape looks further by itself: try again, with or "
+                      "without an edit.");
+    return result;
 }
 
 static int print_verdict(struct pc_term *term, const struct pc_try_result *tried,
@@ -150,6 +212,9 @@ static int print_verdict(struct pc_term *term, const struct pc_try_result *tried
                      shape->benchmark.index == tried->card->most_to_gain->benchmark.index
                  ? " has most to gain"
                  : "");
+    print_aim(term, tried, arena);
+    if (tried->will_look_further)
+        return print_partial_verdict(term, tried->diagnosis, shape, err);
     return pc_verdict_print_shape(term, &verdict, shape, err);
 }
 
@@ -159,7 +224,8 @@ static int print_body(struct pc_term *term, const struct pc_try_result *tried,
     pc_print_inline(term, short_name(arena, tried->file_name));
     pc_print(term, ": test %s, benchmark %s, profile %s\n", state_names[tried->test.state],
              state_names[tried->benchmark.state], state_names[tried->profile.state]);
-    if (!tried->card)
+    /* On the service, a time can come before the test that the source then fails. */
+    if (!tried->card || tried->test.state == PC_STEP_FAILED)
         return 0;
     print_answer(term, tried, arena);
     if (tried->failure)
@@ -167,13 +233,21 @@ static int print_body(struct pc_term *term, const struct pc_try_result *tried,
             term, 2, PC_RED, "It cannot be the best: ",
             pc_arena_printf(arena, "it failed in @%lld (%.200s).", tried->failure->id,
                             tried->failure->error ? tried->failure->error : "wrong output"));
-    if (tried->times && !tried->is_same_source)
-        print_moved_shapes(term, tried->times, arena);
+    if (tried->times && !tried->is_same_source) {
+        print_moved_shapes(term, tried->times, true, arena);
+        print_moved_shapes(term, tried->times, false, arena);
+    }
     if (tried->causes && tried->causes->shape_count > 0)
         print_causes(term, &tried->causes->shapes[0]);
-    if (strcmp(answer_of(tried), "slower") == 0)
+    if (pc_try_answer(tried) == PC_ANSWER_SLOWER)
         pc_print(term, "  To go back: popcorn history show %lld --code\n",
                  tried->times->sources[PC_BEFORE].run_id);
+    if (tried->is_untested)
+        pc_print_labelled(
+            term, 2, PC_PLAIN, "",
+            tried->diagnosis
+                ? "It was not tested, since it is not faster."
+                : "It was not tested, since it is not faster. --profile would say why.");
     if (tried->no_profile) {
         pc_print(term, "\n");
         pc_print_labelled(term, 0, PC_PLAIN, "No profile: ", tried->no_profile);
@@ -219,10 +293,12 @@ static void write_step(struct pc_jsonw *w, const char *key, const struct pc_try_
 
 void pc_try_result_json(struct pc_jsonw *w, const struct pc_try_result *tried)
 {
+    bool has_answer = tried->card && tried->test.state != PC_STEP_FAILED;
+
     write_step(w, "test", &tried->test);
     write_step(w, "benchmark", &tried->benchmark);
     write_step(w, "profile", &tried->profile);
-    pc_jsonw_text(w, "answer", tried->card ? answer_of(tried) : NULL);
+    pc_jsonw_text(w, "answer", has_answer ? answer_names[pc_try_answer(tried)] : NULL);
     pc_jsonw_text(w, "changed", tried->changed);
     pc_jsonw_number(w, "failed_in", tried->failure ? (double)tried->failure->id : NAN);
     if (tried->card)
@@ -233,6 +309,9 @@ void pc_try_result_json(struct pc_jsonw *w, const struct pc_try_result *tried)
         pc_jsonw_object_end(w);
     }
     pc_jsonw_text(w, "run_dir", tried->run_dir);
+    pc_jsonw_text(w, "no_profile", tried->no_profile);
+    pc_jsonw_bool(w, "looked_further", tried->diagnosis && tried->aim == PC_AIM_FURTHER);
+    pc_jsonw_bool(w, "will_look_further", tried->will_look_further);
     if (tried->diagnosis)
         pc_report_document(w, "report", tried->diagnosis);
 }

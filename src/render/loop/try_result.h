@@ -17,6 +17,9 @@ struct pc_try_step {
     long long run_id; /* or 0 */
 };
 
+/* Where the --ncu options of its profile came from. */
+enum pc_aim_source { PC_AIM_GIVEN, PC_AIM_REMEMBERED, PC_AIM_FURTHER };
+
 /* Everything is borrowed, and what did not come about is NULL. */
 struct pc_try_result {
     const char *file_name;
@@ -33,7 +36,14 @@ struct pc_try_result {
     const struct pc_diagnosis *diagnosis;
     const char *run_dir;
     const char *no_profile; /* why none can be made here */
+    enum pc_aim_source aim;
+    bool will_look_further; /* the shape's next profile */
+    bool is_untested;       /* to spare the quota */
 };
+
+enum pc_answer { PC_ANSWER_FIRST, PC_ANSWER_SAME, PC_ANSWER_FASTER, PC_ANSWER_SLOWER };
+
+enum pc_answer pc_try_answer(const struct pc_try_result *tried);
 
 /* At most 3 KB. */
 int pc_try_result_print(struct pc_term *term, const struct pc_try_result *tried,

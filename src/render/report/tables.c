@@ -1,6 +1,7 @@
 #include "render/report/tables.h"
 
 #include "render/page/units.h"
+#include "render/report/words.h"
 
 struct pc_phrase pc_kernel_anchor(int position, size_t rank)
 {
@@ -50,8 +51,8 @@ struct pc_phrase pc_unlisted_kernels(const struct pc_shape_diagnosis *shape, siz
     for (size_t i = listed; i < shape->kernel_count; i++)
         share += shape->kernels[i].time_share;
     if (listed < shape->kernel_count)
-        pc_phrase_join(&out, "", "and %zu more, with %s of the time", shape->kernel_count - listed,
-                       pc_percent_text(100 * share).text);
+        pc_phrase_join(&out, "", "and %zu more, with %s", shape->kernel_count - listed,
+                       pc_share_text(shape->kernels, share).text);
     return out;
 }
 

@@ -97,8 +97,8 @@ static void print_other_kernels(struct pc_term *term, const struct pc_kernel_dia
 
     for (size_t i = 0; i < count; i++)
         share += kernels[i].time_share;
-    pc_format(text, sizeof text, "%zu more kernel%s: %s of the time", count, count == 1 ? "" : "s",
-              pc_percent_text(100 * share).text);
+    pc_format(text, sizeof text, "%zu more kernel%s: %s", count, count == 1 ? "" : "s",
+              pc_share_text(kernels, share).text);
     if (name_first && kernels->time_share >= NOTABLE && kernels->finding_count > 0)
         pc_format(text + strlen(text), sizeof text - strlen(text), ", first %s (%s, %s)",
                   name_of(kernels).text, pc_percent_text(100 * kernels->time_share).text,

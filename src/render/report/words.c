@@ -60,6 +60,17 @@ struct pc_phrase pc_capture_facts(const struct pc_shape_diagnosis *shape)
     return out;
 }
 
+struct pc_phrase pc_share_text(const struct pc_kernel_diagnosis *kernel, double share)
+{
+    struct pc_phrase out = {""};
+    bool is_tiny = kernel->is_share_of_call && share < 0.001;
+
+    pc_phrase_join(&out, "", "%s of the %s",
+                   is_tiny ? "under 0.1%" : pc_percent_text(100 * share).text,
+                   kernel->is_share_of_call ? "call" : "time");
+    return out;
+}
+
 struct pc_phrase pc_kernel_facts(const struct pc_kernel_diagnosis *kernel)
 {
     struct pc_phrase out = {""};
@@ -69,8 +80,7 @@ struct pc_phrase pc_kernel_facts(const struct pc_kernel_diagnosis *kernel)
     if (kernel->launches > 1)
         pc_phrase_join(&out, " in ", "%lld launches", kernel->launches);
     if (kernel->time_share < 1)
-        pc_phrase_join(&out, ", ", "%s of the time",
-                       pc_percent_text(100 * kernel->time_share).text);
+        pc_phrase_join(&out, ", ", "%s", pc_share_text(kernel, kernel->time_share).text);
     if (kernel->bound != PC_BOUND_UNKNOWN)
         pc_phrase_join(&out, ", ", "%s-bound", pc_bound_name(kernel->bound));
     if (kernel->floor_ratio > 0)
@@ -132,8 +142,11 @@ struct pc_phrase pc_no_finding(const struct pc_kernel_diagnosis *kernel)
 {
     struct pc_phrase out = {""};
 
-    if (kernel->library) {
-        pc_phrase_join(&out, "", "%s", kernel->library_advice);
+    if (kernel->is_minor || kernel->library) {
+        pc_phrase_join(&out, "", "%s",
+                       kernel->is_minor
+                           ? "No advice: what was captured of it is too little to matter."
+                           : kernel->library_advice);
         return out;
     }
     if (kernel->bound == PC_BOUND_UNKNOWN)

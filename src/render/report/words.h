@@ -49,5 +49,7 @@ bool pc_has_something_to_say(const struct pc_kernel_diagnosis *kernel);
 
 /* Whether it holds the word that the service bans from submissions. NULL does not. */
 bool pc_has_banned_word(const char *text);
+/* "12% of the time", or "of the call", as this kernel's share is. */
+struct pc_phrase pc_share_text(const struct pc_kernel_diagnosis *kernel, double share);
 
 #endif

@@ -46,6 +46,9 @@ static const char version_2[] =
     /* `run` stands for a worktree's latest, while `newest` really is. */
     "CREATE TABLE current (worktree TEXT PRIMARY KEY, run INTEGER NOT NULL,\n"
     "  newest INTEGER NOT NULL);"
+    "CREATE TABLE aims (worktree TEXT, service TEXT, problem TEXT, shape TEXT, kernel_name TEXT,\n"
+    "  name_base TEXT, launch_count INTEGER, is_users INTEGER, looks INTEGER,\n"
+    "  PRIMARY KEY (worktree, service, problem, shape));"
     "CREATE INDEX runs_by_source ON runs (sha256) WHERE sha256 IS NOT NULL;"
     "CREATE INDEX runs_by_score ON runs (series, score_ns) WHERE score_ns IS NOT NULL;"
 

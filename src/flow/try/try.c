@@ -1,35 +1,24 @@
-#include "flow/try.h"
+#include "flow/try/course.h"
 
 #include <math.h>
 
-#include "analysis/diagnose.h"
 #include "analysis/diff/compare.h"
 #include "base/text.h"
-#include "flow/reuse.h"
 #include "flow/score.h"
 #include "store/history/best.h"
 
-struct course {
-    struct pc_try *out;
-    struct pc_session *session;
-    const struct pc_try_options *options;
-    struct pc_observer *observer;
-    struct pc_known known;
-    const struct pc_past_run *last_reused; /* if the latest step was */
-};
-
-static struct pc_job job_for(const struct course *course, enum pc_mode mode)
+static struct pc_job job_for(const struct pc_course *course, enum pc_mode mode)
 {
     return pc_session_job(course->session, mode, course->session->request.submission);
 }
 
-static void reuse(struct course *course, struct pc_try_step *step, const struct pc_past_run *run)
+static void reuse(struct pc_course *course, struct pc_try_step *step, const struct pc_past_run *run)
 {
     *step = (struct pc_try_step){PC_STEP_REUSED, run->id};
     course->last_reused = run;
 }
 
-static int evaluate(struct course *course, const struct pc_job *job,
+static int evaluate(struct pc_course *course, const struct pc_job *job,
                     struct pc_evaluation *evaluation, struct pc_try_step *step,
                     struct pc_error *err)
 {
@@ -45,7 +34,7 @@ static int evaluate(struct course *course, const struct pc_job *job,
     return -1;
 }
 
-static int test(struct course *course, struct pc_error *err)
+static int test(struct pc_course *course, bool may_run, struct pc_error *err)
 {
     struct pc_try *out = course->out;
     const struct pc_task *task = course->session->backend->task;
@@ -54,9 +43,12 @@ static int test(struct course *course, struct pc_error *err)
 
     if (task && task->tests.count == 0)
         return 0;
-    if (!earlier)
+    if (earlier)
+        reuse(course, &out->result.test, earlier);
+    else if (may_run)
         return evaluate(course, &job, &out->test, &out->result.test, err);
-    reuse(course, &out->result.test, earlier);
+    else
+        out->result.is_untested = true;
     return 0;
 }
 
@@ -80,7 +72,7 @@ static struct pc_past_run narrowed(struct pc_arena *arena, const struct pc_past_
     return part;
 }
 
-static int benchmark(struct course *course, struct pc_error *err)
+static int benchmark(struct pc_course *course, struct pc_error *err)
 {
     struct pc_try *out = course->out;
     const struct pc_job job = job_for(course, PC_MODE_BENCHMARK);
@@ -112,7 +104,7 @@ static void find_change(struct pc_try *out, struct pc_history *history)
 }
 
 /* The history never costs a result: without it there is only nothing to compare with. */
-static void compare_times(struct course *course, struct pc_history *history)
+static void compare_times(struct pc_course *course, struct pc_history *history)
 {
     struct pc_try *out = course->out;
     struct pc_try_result *result = &out->result;
@@ -141,7 +133,7 @@ static void compare_times(struct course *course, struct pc_history *history)
                               (!out->baseline.variables && !out->timed.variables));
 }
 
-static int score(struct course *course, struct pc_error *err)
+static int score(struct pc_course *course, struct pc_error *err)
 {
     struct pc_try *out = course->out;
     struct pc_history *history = out->timed.id ? course->session->history : NULL;
@@ -160,101 +152,7 @@ static int score(struct course *course, struct pc_error *err)
     return 0;
 }
 
-/* The service cannot be told which shapes to time, so there the user's choice is the profile's. */
-static long long choose_shape(const struct course *course)
-{
-    int index = course->out->card.most_to_gain->benchmark.index;
-
-    if (pc_session_wants_shape(course->session, index))
-        return index;
-    return course->session->request.shapes[0];
-}
-
-static int reread(struct pc_reread *out, struct pc_history *history, const struct pc_past_run *run,
-                  long long index, struct pc_error *err)
-{
-    out->diagnosis.path = run->run_dir;
-    if (pc_inspection_open_run(&out->inspection, history, run, index, err) < 0 ||
-        pc_inspection_next(&out->inspection, err) <= 0)
-        return -1;
-    return pc_diagnosis_add(&out->diagnosis, &out->inspection.facts, err);
-}
-
-/* Finds which findings went and came, if the baseline has a profile that was made the same way. */
-static void find_causes(struct course *course, const struct pc_origin *origin,
-                        const struct pc_diagnosed *after)
-{
-    struct pc_try *out = course->out;
-    struct pc_reread *before = &out->reread[PC_BEFORE];
-    struct pc_error ignored;
-
-    if (!out->result.times || pc_equal(out->baseline.sha256, out->timed.sha256))
-        return;
-
-    const struct pc_known known = pc_known_of(course->session, out->baseline.sha256);
-    const struct pc_past_run *run = pc_known_profile(&known, origin);
-    if (!run || reread(before, course->session->history, run, origin->capture.benchmark_index,
-                       &ignored) < 0)
-        return;
-
-    const struct pc_diagnosed sides[] = {{&before->diagnosis, before->inspection.capture}, *after};
-    if (pc_compare_diagnosed(&out->causes, sides, &ignored) == 0)
-        out->result.causes = &out->causes;
-}
-
-static int profile_anew(struct course *course, const struct pc_job *job, struct pc_error *err)
-{
-    struct pc_try *out = course->out;
-    int status = pc_flow_profile(&out->profile, job, NULL, course->observer, err);
-
-    out->result.run_dir = out->profile.directory;
-    if (status < 0 && err->status == PC_EUSAGE) {
-        out->result.no_profile = pc_arena_printf(&out->arena, "%s%s%s", err->message,
-                                                 err->hint[0] ? "; " : "", err->hint);
-        return 0;
-    }
-    course->last_reused = NULL;
-    out->result.profile = (struct pc_try_step){status == 0 ? PC_STEP_PASSED : PC_STEP_FAILED,
-                                               out->profile.record.entry.id};
-    if (status == 0 && !out->profile.capture) {
-        *err = out->profile.analysis_fault;
-        return err->status == PC_OK ? 0 : -1;
-    }
-    return status;
-}
-
-static int profile(struct course *course, struct pc_error *err)
-{
-    struct pc_try *out = course->out;
-    struct pc_job job = job_for(course, PC_MODE_PROFILE);
-    struct pc_origin *origin = &job.request.origin;
-    struct pc_diagnosed found;
-
-    origin->capture.benchmark_index = choose_shape(course);
-
-    const struct pc_past_run *earlier = pc_known_profile(&course->known, origin);
-    if (earlier) {
-        struct pc_reread *again = &out->reread[PC_AFTER];
-
-        reuse(course, &out->result.profile, earlier);
-        out->result.run_dir = earlier->run_dir;
-        if (reread(again, course->session->history, earlier, origin->capture.benchmark_index, err) <
-            0)
-            return -1;
-        found = (struct pc_diagnosed){&again->diagnosis, again->inspection.capture};
-    } else {
-        if (profile_anew(course, &job, err) < 0)
-            return -1;
-        found = (struct pc_diagnosed){&out->profile.diagnosis, out->profile.capture};
-    }
-    if (!found.capture)
-        return 0;
-    out->result.diagnosis = found.diagnosis;
-    find_causes(course, origin, &found);
-    return 0;
-}
-
-static void conclude(struct course *course)
+static void conclude(struct pc_course *course)
 {
     struct pc_try *out = course->out;
     struct pc_history *history = course->session->history;
@@ -268,18 +166,52 @@ static void conclude(struct course *course)
         out->result.failure = &out->failure;
 }
 
-static int take_steps(struct course *course, struct pc_error *err)
+static int take_steps_here(struct pc_course *course, struct pc_error *err)
 {
-    if (test(course, err) < 0 || benchmark(course, err) < 0 || score(course, err) < 0)
+    if (test(course, true, err) < 0 || benchmark(course, err) < 0 || score(course, err) < 0)
         return -1;
-    return course->options->never_profiles ? 0 : profile(course, err);
+    return course->options->never_profiles ? 0 : pc_try_explain(course, true, err);
+}
+
+static int recall_failure(struct pc_course *course, struct pc_error *err)
+{
+    const struct pc_past_run *run = course->known.failure;
+    struct pc_try_result *result = &course->out->result;
+    bool is_test = run->conditions.kind == PC_KIND_TEST;
+
+    *(is_test ? &result->test : &result->benchmark) = (struct pc_try_step){PC_STEP_FAILED, run->id};
+    course->last_reused = run;
+    pc_error_set(err, PC_EKERNEL, "this source failed in @%lld: %s", run->id,
+                 run->error ? run->error : pc_fault_names[run->fault]);
+    return pc_hint(err, "no quota was spent; --fresh runs it again");
+}
+
+/* A benchmark checks its own shapes too. Only if it wins can another run change the answer. */
+static int take_steps_on_service(struct pc_course *course, struct pc_error *err)
+{
+    const struct pc_try_options *options = course->options;
+    const struct pc_try_result *result = &course->out->result;
+
+    if (course->known.failure)
+        return recall_failure(course, err);
+    if (benchmark(course, err) < 0 || score(course, err) < 0)
+        return -1;
+
+    enum pc_answer answer = pc_try_answer(result);
+    bool is_best = answer == PC_ANSWER_FIRST || answer == PC_ANSWER_FASTER ||
+                   pc_equal(course->out->baseline.sha256, course->out->timed.sha256);
+    if (test(course, is_best, err) < 0)
+        return -1;
+    if (options->never_profiles)
+        return 0;
+    return pc_try_explain(course, is_best || options->always_profiles || options->is_aimed, err);
 }
 
 int pc_flow_try(struct pc_try *out, struct pc_session *session,
                 const struct pc_try_options *options, struct pc_observer *observer,
                 struct pc_error *err)
 {
-    struct course course = {
+    struct pc_course course = {
         .out = out, .session = session, .options = options, .observer = observer};
 
     *out = (struct pc_try){.result.file_name = session->request.submission->name};
@@ -288,7 +220,8 @@ int pc_flow_try(struct pc_try *out, struct pc_session *session,
     if (!options->is_fresh)
         course.known = pc_known_of(session, session->request.submission->sha256);
 
-    int status = take_steps(&course, err);
+    int status =
+        session->target ? take_steps_here(&course, err) : take_steps_on_service(&course, err);
     conclude(&course);
     if (status < 0 || pc_arena_check(&out->card.arena, err) < 0)
         return -1;

@@ -1,7 +1,7 @@
 /* Tests a file, times it, compares it with the best so far, and profiles the shape with most to
  * gain. */
-#ifndef PC_FLOW_TRY_H
-#define PC_FLOW_TRY_H
+#ifndef PC_FLOW_TRY_TRY_H
+#define PC_FLOW_TRY_TRY_H
 
 #include "flow/compare.h"
 #include "flow/evaluate.h"
@@ -11,6 +11,7 @@
 struct pc_try_options {
     bool is_fresh; /* reuse nothing */
     bool always_profiles, never_profiles;
+    bool is_aimed; /* an --ncu option was given, perhaps empty, and replaces those remembered */
 };
 
 /* A shape of an earlier profile, read again. */
