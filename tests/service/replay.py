@@ -7,6 +7,7 @@ import argparse
 import copy
 import json
 import math
+from datetime import datetime, timezone
 from pathlib import Path
 
 import recordings
@@ -51,13 +52,17 @@ def listed_run(mode, stage, gpu, secret):
 
 
 class Replay(Server):
-    """`faults` holds fields of wire.Reply for every feed; `cut` and `stall` are shares of it."""
+    """`faults` holds fields of wire.Reply for every feed; `cut` and `stall` are shares of it.
+
+    While `held` is a list, jobs wait in it, and each ends when it is called.
+    """
 
     def __init__(self, *args, **kwargs):
         super().__init__(*args, **kwargs)
         self.boards, self.results, self.submissions = recorded_boards(), {}, []
         self.ids, self.faults, self.rankings = {CLI_ID}, {}, {}
-        for file, names in {"naive.py": ["naive-profile", "naive-benchmark"],
+        self.quota, self.held = rules.Quota(), None
+        for file, names in {"naive.py": ["naive-profile", "naive-benchmark", "naive-test"],
                             "tiled.py": ["tiled-profile", "tiled-leaderboard"]}.items():
             for name in names:
                 self.add_recording("transpose", (EXAMPLE / file).read_bytes(),
@@ -129,7 +134,8 @@ class Replay(Server):
         board = rules.check_upload(self.boards, name, gpu, request.file)
         try:
             rules.check_job(board, request)
-            reply = recordings.result_feed(self.captured(board, request, options))
+            self.quota.spend(name, "profile")
+            reply = self.capture(board, request, options)
         except Refusal as refusal:
             return recordings.feed("error", {"status": "error", "detail": refusal.detail,
                                              "status_code": 400})
@@ -138,6 +144,9 @@ class Replay(Server):
                 fault, value = f"{fault}_at", int(value * reply.size)
             setattr(reply, fault, value)
         return reply
+
+    def capture(self, board, request, options):
+        return recordings.result_feed(self.captured(board, request, options))
 
     def captured(self, board, request, options):
         """A recording made with these options, narrowed to the shape that is asked for."""
@@ -169,21 +178,38 @@ class Replay(Server):
             raise Refusal(400, "failed to prepare submission request: "
                                f"{refusal.status}: {refusal.detail}") from None
         rules.check_job(board, request)
+        self.quota.spend(name, mode.lower())
+        wanted = STAGES[mode.lower()]
+        detail = {"leaderboard_name": name, "file_name": request.file_name, "user_id": USER_ID,
+                  "submission_time": datetime.now(timezone.utc).isoformat(), "done": False,
+                  "code": request.file.decode(), "runs": [],
+                  "job": {"status": "running", "error": None}}
+
+        def job():
+            stages = self.evaluate(board, request, wanted)
+            runs = [listed_run(stage, stages[stage], gpu, secret)
+                    for secret in (False, True)[:1 + (len(wanted) > 1)] for stage in wanted]
+            detail.update(submission_time=runs[0]["start_time"], done=True, runs=runs,
+                          job={"status": "succeeded", "error": None})
+
+        self.begin(job)
+        with self.lock:
+            self.submissions.append(detail)
+            detail["id"] = len(self.submissions)
+        return json_reply({"details": {"id": detail["id"]}, "status": "accepted"}, 202)
+
+    def begin(self, job):
+        if self.held is None:
+            job()
+        else:
+            self.held.append(job)
+
+    def evaluate(self, board, request, wanted):
         stages = {stage: run for result in self.recordings_of(board, request)
                   for stage, run in result["runs"].items()}
-        wanted = STAGES[mode.lower()]
         if not set(wanted) <= set(stages):
-            raise no_recording(f"this file in mode {mode}")
-        runs = [listed_run(stage, stages[stage], gpu, secret)
-                for secret in (False, True)[:1 + (len(wanted) > 1)] for stage in wanted]
-        with self.lock:
-            number = len(self.submissions) + 1
-            self.submissions.append({
-                "id": number, "leaderboard_name": name, "file_name": request.file_name,
-                "user_id": USER_ID, "submission_time": runs[0]["start_time"], "done": True,
-                "code": request.file.decode(), "runs": runs,
-                "job": {"status": "succeeded", "error": None}})
-        return json_reply({"details": {"id": number}, "status": "accepted"}, 202)
+            raise no_recording(f"this file in mode {wanted[-1]}")
+        return stages
 
 
 def main():
@@ -192,12 +218,14 @@ def main():
     parser.add_argument("--recording", nargs=3, action="append", default=[],
                         metavar=("LEADERBOARD", "FILE", "RESULT"),
                         help="answer for FILE with RESULT, one element of a reply's results[]")
+    parser.add_argument("--quota", type=int, help="runs that a leaderboard allows in an hour")
     parser.add_argument("--cut", type=float, help="hang up at this share of each feed")
     parser.add_argument("--stall", type=float, help="go silent at this share of each feed")
     parser.add_argument("--chunk", type=int, help="bytes in each HTTP chunk")
     parser.add_argument("--rate", type=float, help="bytes a second")
     args = parser.parse_args()
     service = Replay(args.port)
+    service.quota.limit = args.quota
     service.faults = {name: getattr(args, name) for name in ("cut", "stall", "chunk", "rate")
                       if getattr(args, name) is not None}
     for board, file, result in args.recording:

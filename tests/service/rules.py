@@ -1,5 +1,6 @@
 """What the hosted service refuses, in the order that it checks."""
 import re
+import time
 from datetime import datetime, timezone
 
 PROFILED_GPUS = {"T4", "L4", "A100", "H100", "B200", "H200"}  # the H200 is the replay's own
@@ -10,6 +11,22 @@ class Refusal(Exception):
     def __init__(self, status, detail):
         super().__init__(detail)
         self.status, self.detail = status, detail
+
+
+class Quota:
+    """A rolling window for each leaderboard, and another for its ranked runs."""
+
+    def __init__(self, limit=None, window_s=3600):
+        self.limit, self.window_s, self.spent = limit, window_s, {}
+
+    def spend(self, name, mode):
+        bucket, now = "leaderboard" if mode == "leaderboard" else "test", time.monotonic()
+        times = [at for at in self.spent.get((name, bucket), []) if at > now - self.window_s]
+        if self.limit is not None and len(times) >= self.limit:
+            wait_s = int(times[0] + self.window_s - now) if times else 0
+            raise Refusal(429, f"Rate limit exceeded: {len(times)}/{self.limit} {bucket} "
+                               f"submissions per hour. Try again in {wait_s}s.")
+        self.spent[name, bucket] = [*times, now]
 
 
 def field_problem(kind, name, message):
