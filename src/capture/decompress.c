@@ -8,7 +8,7 @@
 
 #include "base/os/file.h"
 #include "base/os/system.h"
-#include "capture/read.h"
+#include "capture/size_limit.h"
 
 /* Before more than this goes to the disk, the rest is measured: it could be a bomb. */
 #define TRUSTED_SIZE (64 * PC_MIB)

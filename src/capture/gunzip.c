@@ -7,7 +7,7 @@
 #include "base/os/file.h"
 #include "base/os/process.h"
 #include "base/os/system.h"
-#include "capture/read.h"
+#include "capture/size_limit.h"
 
 /* A file that has grown past this size, by this factor, could be a bomb. Traces grow by about 20.
  */

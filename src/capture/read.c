@@ -11,6 +11,7 @@
 #include "capture/amd/json.h"
 #include "capture/decompress.h"
 #include "capture/gunzip.h"
+#include "capture/size_limit.h"
 #include "capture/text/read.h"
 #include "capture/trace/json_window.h"
 #include "capture/trace/nsys.h"
@@ -19,14 +20,6 @@
 #ifdef PC_HAVE_NCU_REP
 #include "capture/ncurep/report.h"
 #endif
-
-int pc_capture_check_size(uint64_t size, struct pc_error *err)
-{
-    if (size <= PC_CAPTURE_CEILING)
-        return 0;
-    pc_error_set(err, PC_EINPUT, "the capture is larger than the limit of 4 GiB, uncompressed");
-    return pc_hint(err, "profile fewer launches, with ncu's --launch-count or --kernel-name");
-}
 
 static int copy_all(int from, int to, struct pc_error *err)
 {

@@ -6,14 +6,15 @@
 
 static void check_rows(const struct pc_cubin *cubin)
 {
-    for (size_t i = 0; i < cubin->row_count; i++) {
-        struct pc_code_place place = cubin->rows[i].place;
+    for (size_t i = 0; i < cubin->lines.row_count; i++) {
+        struct pc_code_place place = cubin->lines.rows[i].place;
         size_t count;
-        const struct pc_line_row *found = pc_cubin_rows_at(cubin, place, &count);
+        const struct pc_line_row *found = pc_code_lines_at(&cubin->lines, place, &count);
 
         require(count > 0 && found->place.section == place.section &&
                 found->place.offset == place.offset);
-        require(cubin->rows[i].file == PC_NO_NAME || cubin->rows[i].file < cubin->paths.count);
+        require(cubin->lines.rows[i].file == PC_NO_NAME ||
+                cubin->lines.rows[i].file < cubin->lines.paths.count);
     }
 }
 #endif

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/os/file.h"
+#include "capture/wire.h"
 #include "unit.h"
 
 #ifdef PC_HAVE_NCU_REP
@@ -128,7 +129,7 @@ TEST(each_address_gets_the_line_that_was_written_for_it)
         struct pc_line_row rows[ROW_COUNT] = {{.place = {7, 0x40}, .line = 1}};
         struct pc_buf bytes = PC_BUF(PC_MIB);
         struct pc_arena arena = {0};
-        struct pc_cubin cubin = {0};
+        struct pc_code_lines lines = {0};
         struct pc_error err;
         size_t count;
 
@@ -139,15 +140,15 @@ TEST(each_address_gets_the_line_that_was_written_for_it)
 
         struct pc_line_relocation relocation = {write_table(&bytes, rows), rows[0].place, true};
         struct pc_line_table table = {(unsigned char *)bytes.data, bytes.size, &relocation, 1};
-        assert_int_equal(pc_line_table_run(&table, &cubin, &arena, &err), 0);
-        assert_string_equal(cubin.paths.items[0].text, "dir/k.cu");
+        assert_int_equal(pc_line_table_run(&table, &lines, &arena, &err), 0);
+        assert_string_equal(lines.paths.items[0].text, "dir/k.cu");
         for (size_t i = 2; i < ROW_COUNT; i++) {
             struct pc_code_place before = {7, rows[i].place.offset - 1};
 
-            assert_int_equal(pc_cubin_rows_at(&cubin, rows[i].place, &count)->line, rows[i].line);
-            assert_int_equal(pc_cubin_rows_at(&cubin, before, &count)->line, rows[i - 1].line);
+            assert_int_equal(pc_code_lines_at(&lines, rows[i].place, &count)->line, rows[i].line);
+            assert_int_equal(pc_code_lines_at(&lines, before, &count)->line, rows[i - 1].line);
         }
-        assert_null(pc_cubin_rows_at(&cubin, (struct pc_code_place){8, 0x100}, &count));
+        assert_null(pc_code_lines_at(&lines, (struct pc_code_place){8, 0x100}, &count));
         pc_arena_release(&arena);
         pc_buf_release(&bytes);
     }

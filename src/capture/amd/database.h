@@ -2,7 +2,7 @@
 #ifndef PC_CAPTURE_AMD_DATABASE_H
 #define PC_CAPTURE_AMD_DATABASE_H
 
-#include "capture/read.h"
+#include "capture/builder.h"
 
 /* Returns 1, or 0 for another program's database. */
 int pc_amd_database_read(struct pc_builder *builder, int fd, struct pc_error *err);

@@ -2,7 +2,7 @@
 #ifndef PC_CAPTURE_AMD_JSON_H
 #define PC_CAPTURE_AMD_JSON_H
 
-#include "capture/read.h"
+#include "capture/builder.h"
 
 /* Whether a file that starts with these bytes is one of the two. */
 bool pc_looks_like_amd_json(const char *head, size_t size);

@@ -27,7 +27,7 @@ static bool has_library_name(const char *symbol)
 bool pc_code_is_users(const struct pc_cubin *cubin, const char *symbol)
 {
     /* No library ships with a line table. */
-    if (cubin->row_count > 0)
+    if (cubin->lines.row_count > 0)
         return true;
     return cubin->has_released_compiler && cubin->functions.count <= MOST_FUNCTIONS_OF_A_USER &&
            !has_library_name(symbol);

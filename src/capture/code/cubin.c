@@ -5,7 +5,6 @@
 
 #include "base/buf.h"
 #include "base/text.h"
-#include "capture/code/line_table.h"
 
 #define SECTION_CEILING (64 * PC_MIB)
 
@@ -16,7 +15,7 @@ enum {
     REL_SIZE = 16,
     RELA_SIZE = 24
 };
-enum { SYMBOL_FUNCTION = 2, MOST_ROWS_AT_ONE_PLACE = 64 };
+enum { SYMBOL_FUNCTION = 2 };
 
 struct bytes {
     const unsigned char *data; /* followed by a NUL */
@@ -184,7 +183,7 @@ static int read_lines(struct elf *elf, struct bytes lines, struct pc_cubin *cubi
         relocations[count++] = relocation_from(elf, rela.data + at, RELA_SIZE);
     qsort(relocations, count, sizeof *relocations, by_operand);
     return pc_line_table_run(&(struct pc_line_table){lines.data, lines.size, relocations, count},
-                             cubin, arena, err);
+                             &cubin->lines, arena, err);
 }
 
 /* NVIDIA builds its libraries before the toolkit that they ship with, so with another ptxas. */
@@ -223,29 +222,4 @@ int pc_cubin_read(struct pc_cubin *cubin, struct pc_span file, struct pc_arena *
         result = pc_fail_memory(err);
     pc_arena_release(&elf.scratch);
     return result;
-}
-
-const struct pc_line_row *pc_cubin_rows_at(const struct pc_cubin *cubin, struct pc_code_place place,
-                                           size_t *count)
-{
-    size_t end = 0;
-
-    for (size_t high = cubin->row_count; end < high;) {
-        size_t middle = end + (high - end) / 2;
-        struct pc_code_place row = cubin->rows[middle].place;
-
-        if (row.section < place.section ||
-            (row.section == place.section && row.offset <= place.offset))
-            end = middle + 1;
-        else
-            high = middle;
-    }
-
-    size_t start = end;
-    while (start > 0 && end - start < MOST_ROWS_AT_ONE_PLACE &&
-           cubin->rows[start - 1].place.section == place.section &&
-           cubin->rows[start - 1].place.offset == cubin->rows[end - 1].place.offset)
-        start--;
-    *count = end - start;
-    return *count ? cubin->rows + start : NULL;
 }

@@ -5,8 +5,10 @@
 
 #include "base/os/file.h"
 #include "base/text.h"
+#include "capture/wire.h"
 
 enum { MOST_ROWS = 4 << 20, MOST_NAMES = 1 << 16, PATH_BYTES_CEILING = 64 << 20 };
+enum { MOST_ROWS_AT_ONE_PLACE = 64 };
 enum { OP_EXTENDED, OP_COPY, OP_ADVANCE_PC, OP_ADVANCE_LINE, OP_SET_FILE };
 enum { OP_CONST_ADD_PC = 8, OP_FIXED_ADVANCE_PC = 9 };
 enum { EXTENDED_END_SEQUENCE = 1, EXTENDED_SET_ADDRESS = 2, EXTENDED_INLINED_AT = 0x90 };
@@ -24,10 +26,10 @@ struct unit {
 
 struct machine {
     const struct pc_line_table *table;
-    struct pc_cubin *cubin;
+    struct pc_code_lines *lines;
     struct pc_arena *arena;
     const char **directories;
-    uint32_t *files; /* of the unit in hand, as ids in cubin->paths */
+    uint32_t *files; /* of the unit in hand, as ids in lines->paths */
     size_t directory_count, directory_capacity, file_count, file_capacity, path_bytes;
     struct pc_line_row *rows;
     size_t row_count, row_capacity;
@@ -107,7 +109,7 @@ static int add_file(struct machine *m, const char *name, uint64_t directory, str
               joins ? "/" : "", name);
     m->path_bytes += strlen(path);
     pc_normalise_source_path(path);
-    m->files[m->file_count++] = pc_names_add(&m->cubin->paths, m->arena, path, strlen(path));
+    m->files[m->file_count++] = pc_names_add(&m->lines->paths, m->arena, path, strlen(path));
     return pc_arena_check(m->arena, err);
 }
 
@@ -277,15 +279,15 @@ static int keep_rows(struct machine *m, struct pc_error *err)
         if (rows[i].caller != PC_NO_NAME)
             rows[i].caller = positions[rows[i].caller];
     free(positions);
-    m->cubin->rows = rows;
-    m->cubin->row_count = m->row_count;
+    m->lines->rows = rows;
+    m->lines->row_count = m->row_count;
     return 0;
 }
 
-int pc_line_table_run(const struct pc_line_table *table, struct pc_cubin *cubin,
+int pc_line_table_run(const struct pc_line_table *table, struct pc_code_lines *lines,
                       struct pc_arena *arena, struct pc_error *err)
 {
-    struct machine m = {.table = table, .cubin = cubin, .arena = arena};
+    struct machine m = {.table = table, .lines = lines, .arena = arena};
     struct cursor rest = {table->bytes, table->bytes + table->size};
     int result = 0;
 
@@ -297,4 +299,29 @@ int pc_line_table_run(const struct pc_line_table *table, struct pc_cubin *cubin,
     free(m.files);
     free(m.rows);
     return result;
+}
+
+const struct pc_line_row *pc_code_lines_at(const struct pc_code_lines *lines,
+                                           struct pc_code_place place, size_t *count)
+{
+    size_t end = 0;
+
+    for (size_t high = lines->row_count; end < high;) {
+        size_t middle = end + (high - end) / 2;
+        struct pc_code_place row = lines->rows[middle].place;
+
+        if (row.section < place.section ||
+            (row.section == place.section && row.offset <= place.offset))
+            end = middle + 1;
+        else
+            high = middle;
+    }
+
+    size_t start = end;
+    while (start > 0 && end - start < MOST_ROWS_AT_ONE_PLACE &&
+           lines->rows[start - 1].place.section == place.section &&
+           lines->rows[start - 1].place.offset == lines->rows[end - 1].place.offset)
+        start--;
+    *count = end - start;
+    return *count ? lines->rows + start : NULL;
 }

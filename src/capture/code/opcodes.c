@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 enum { OPCODE_COUNT = 512, OPCODE_HFMA2_OR_IADD = 0x035, OPCODE_REDG = 0x18e };
 
 static const struct pc_opcode opcodes[OPCODE_COUNT] = {

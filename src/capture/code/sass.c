@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "capture/code/opcodes.h"
 #include "capture/wire.h"
 
 /* The lowest bit of each field. */

@@ -84,7 +84,7 @@ static void index_sources(struct module *module, struct pc_span sources)
         pc_format(path, sizeof path, "%.*s", (int)size, bytes);
         pc_normalise_source_path(path);
 
-        uint32_t id = pc_names_find(&module->cubin.paths, path, strlen(path));
+        uint32_t id = pc_names_find(&module->cubin.lines.paths, path, strlen(path));
         if (id != PC_NO_NAME)
             module->texts[id] = pc_span_field(file.bytes, FILE_TEXT).bytes;
     }
@@ -138,11 +138,11 @@ static int open_module(struct pc_ncurep_reader *reader, struct module *module, s
         return -1;
     module->elf = elf;
     module->codes = pc_arena_array(arena, module->cubin.functions.count, sizeof *module->codes);
-    if (module->cubin.row_count == 0)
+    if (module->cubin.lines.row_count == 0)
         return check_scratch(reader, err);
-    module->calls = pc_arena_array(arena, module->cubin.row_count, sizeof *module->calls);
-    module->texts = pc_arena_array(arena, module->cubin.paths.count, sizeof *module->texts);
-    module->files = pc_arena_array(arena, module->cubin.paths.count, sizeof *module->files);
+    module->calls = pc_arena_array(arena, module->cubin.lines.row_count, sizeof *module->calls);
+    module->texts = pc_arena_array(arena, module->cubin.lines.paths.count, sizeof *module->texts);
+    module->files = pc_arena_array(arena, module->cubin.lines.paths.count, sizeof *module->files);
     module->loaded = pc_arena_array(arena, module->cubin.functions.count, sizeof *module->loaded);
     if (!module->codes || !module->calls || !module->texts || !module->files || !module->loaded)
         return pc_fail_memory(err);
@@ -195,7 +195,7 @@ static const struct pc_source_file *file_of(struct pc_ncurep_reader *reader, str
                                             uint32_t id)
 {
     struct pc_capture *capture = reader->builder->capture;
-    const struct pc_name *path = &module->cubin.paths.items[id];
+    const struct pc_name *path = &module->cubin.lines.paths.items[id];
 
     if (module->files[id])
         return module->files[id];
@@ -224,7 +224,7 @@ static const struct pc_source_file *file_of(struct pc_ncurep_reader *reader, str
 static const struct pc_frame *call_of(struct pc_ncurep_reader *reader, struct module *module,
                                       uint32_t innermost)
 {
-    const struct pc_line_row *rows = module->cubin.rows;
+    const struct pc_line_row *rows = module->cubin.lines.rows;
     const struct pc_frame *caller = NULL;
     uint32_t chain[DEEPEST_INLINING], row = innermost;
     size_t depth = 0;
@@ -253,11 +253,11 @@ static const struct pc_frame *call_at(struct pc_ncurep_reader *reader, struct mo
                                       struct pc_code_place place)
 {
     size_t count;
-    const struct pc_line_row *rows = pc_cubin_rows_at(&module->cubin, place, &count);
+    const struct pc_line_row *rows = pc_code_lines_at(&module->cubin.lines, place, &count);
 
     while (count > 0 && (rows[count - 1].file == PC_NO_NAME || rows[count - 1].line == 0))
         count--;
-    return count ? call_of(reader, module, (uint32_t)(&rows[count - 1] - module->cubin.rows))
+    return count ? call_of(reader, module, (uint32_t)(&rows[count - 1] - module->cubin.lines.rows))
                  : NULL;
 }
 
@@ -266,7 +266,7 @@ static void set_locations(struct pc_ncurep_reader *reader, struct module *module
                           struct pc_instruction *instruction, struct pc_code_place place)
 {
     size_t count, kept = 0;
-    const struct pc_line_row *rows = pc_cubin_rows_at(&module->cubin, place, &count);
+    const struct pc_line_row *rows = pc_code_lines_at(&module->cubin.lines, place, &count);
     struct pc_location *locations =
         count ? pc_arena_array(&reader->builder->capture->arena, count, sizeof *locations) : NULL;
 
