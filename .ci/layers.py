@@ -22,7 +22,7 @@ COUNTER_NAME = re.compile(r'"[a-z0-9]+__[a-z]|PC_METRIC_[A-Z]+\b|nvidia_names')
 KNOWS_COUNTERS = ("analysis/signals/", "analysis/metrics/", "analysis/diff/counter_changes.c")
 # A flow returns its result, and may only save a report; its observer says when to stop.
 NOT_IN_A_FLOW = re.compile(r"\bpc_(print|interrupt)\w*\(|\b(signal|sigaction) ?\(")
-WITHOUT_CYCLES = ("analysis", "render/report")
+WITHOUT_CYCLES = ("analysis", "capture", "render/report")
 COMMENTS_AND_STRINGS = re.compile(r'/\*.*?\*/|\'(?:\\.|[^\'\\])\'|"(?:\\.|[^"\\])*"', re.DOTALL)
 
 

@@ -6,9 +6,8 @@
 
 #include "base/buf.h"
 #include "base/text.h"
-#include "capture/amd/reading.h"
+#include "capture/describe.h"
 #include "capture/kernels.h"
-#include "capture/trace/record.h"
 
 #define MODEL_CEILING (1024 * PC_MIB)
 
@@ -40,9 +39,16 @@ int pc_builder_check(const struct pc_builder *builder, struct pc_error *err)
     return pc_hint(err, "capture fewer launches, or export a summary");
 }
 
+static void release_deferred(struct pc_builder *builder)
+{
+    if (builder->deferred.state)
+        builder->deferred.release(builder->deferred.state);
+    builder->deferred = (struct pc_deferred){0};
+}
+
 void pc_builder_release(struct pc_builder *builder)
 {
-    pc_amd_release(builder);
+    release_deferred(builder);
     pc_capture_free(builder->capture);
     builder->capture = NULL;
 }
@@ -208,33 +214,6 @@ static void order_metrics(struct pc_launch *launch, size_t *places)
         qsort(metrics, kept, sizeof *metrics, by_name);
 }
 
-static void describe_from_metrics(struct pc_launch *launch)
-{
-    double major = pc_launch_value(launch, "device__attribute_compute_capability_major");
-    double minor = pc_launch_value(launch, "device__attribute_compute_capability_minor");
-    const char *device = pc_launch_text(launch, "device__attribute_display_name");
-
-    launch->duration_ns = pc_launch_value(launch, "gpu__time_duration.sum");
-    if (device)
-        launch->device = device;
-    if (major >= 1 && major < 100 && minor >= 0 && minor < 10)
-        launch->compute_capability = (int)major * 10 + (int)minor;
-}
-
-/* A cut that took a launch's duration leaves its cycles and a rounded clock, which are no
- * substitute. */
-static void forget_guessed_time(struct pc_capture *capture)
-{
-    if (capture->launch_count == 0 ||
-        !pc_warnings_have(&capture->warnings, PC_WARN_TRUNCATED_CAPTURE))
-        return;
-
-    struct pc_launch *last = &capture->launches[capture->launch_count - 1];
-    if (!pc_launch_find(last, "gpu__time_duration.sum") &&
-        pc_launch_find(last, "gpc__cycles_elapsed.max"))
-        last->duration_ns = NAN;
-}
-
 /* Beside kernels, copies are only transfers. */
 static void drop_transfer_rows(struct pc_capture *capture)
 {
@@ -255,23 +234,23 @@ int pc_builder_finish(struct pc_builder *builder, struct pc_capture **out, struc
 {
     struct pc_capture *capture = builder->capture;
 
-    if (pc_builder_check(builder, err) < 0 || pc_amd_merge_passes(builder, err) < 0)
+    if (pc_builder_check(builder, err) < 0)
         return -1;
-    pc_amd_release(builder);
+    if (builder->deferred.state && builder->deferred.finish(builder, err) < 0)
+        return -1;
+    release_deferred(builder);
 
     size_t *places = calloc((size_t)capture->metric_names.count + 1, sizeof *places);
     if (!places)
         return pc_fail_memory(err);
     drop_transfer_rows(capture);
-    for (size_t i = 0; i < capture->launch_count; i++) {
+    for (size_t i = 0; i < capture->launch_count; i++)
         order_metrics(&capture->launches[i], places);
-        describe_from_metrics(&capture->launches[i]);
-    }
     free(places);
-    forget_guessed_time(capture);
+    pc_capture_describe_launches(capture);
     if (pc_capture_group_kernels(capture, err) < 0)
         return -1;
-    pc_record_finish(capture);
+    pc_capture_finish_timeline(capture);
     *out = capture;
     builder->capture = NULL;
     return 0;

@@ -15,14 +15,26 @@ enum pc_trace_fact {
     PC_FACT_COUNT
 };
 
+struct pc_builder;
+
+/*
+ * What a reader keeps from one file to the next, and can complete only after the last. A builder
+ * has room for one reader's. Neither function is called while `state` is NULL.
+ */
+struct pc_deferred {
+    void *state;
+    int (*finish)(struct pc_builder *builder, struct pc_error *err);
+    void (*release)(void *state);
+};
+
 struct pc_builder {
     struct pc_capture *capture;
     unsigned flags; /* pc_load_flag bits */
     size_t launch_capacity, transfer_capacity;
     struct pc_names texts;
-    uint64_t trace_owners[PC_FACT_COUNT]; /* which kind of nsys table each comes from, or 0 */
+    uint64_t trace_owners[PC_FACT_COUNT]; /* which kind of a tracer's table each comes from, or 0 */
     size_t trace_tables;                  /* how many tables of a tracer have begun */
-    struct pc_amd_reading *amd;           /* once one of AMD's files has been met */
+    struct pc_deferred deferred;
     struct pc_names folds;     /* see PC_LOAD_FOLDED; `data` points to a summary row's position */
     long long folded_launches; /* those that have no row of their own */
 };

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "capture/kernel_name.h"
 
@@ -93,4 +94,22 @@ int pc_capture_group_kernels(struct pc_capture *capture, struct pc_error *err)
         return -1;
     qsort(capture->kernels, kernel_count, sizeof *capture->kernels, by_time);
     return 0;
+}
+
+void pc_capture_finish_timeline(struct pc_capture *capture)
+{
+    struct pc_timeline *timeline = &capture->timeline;
+
+    /* Work that is missing from a timeline would pass for idle time. */
+    if (timeline->lacks_starts)
+        timeline->work.count = 0;
+    pc_work_sort(&timeline->work);
+    pc_work_sort(&timeline->waits);
+    for (size_t i = 0; i < capture->kernel_count; i++) {
+        const char *name = capture->kernels[i].name;
+        uint32_t id = pc_names_find(&timeline->names, name, strlen(name));
+
+        if (id != PC_NO_NAME)
+            timeline->names.items[id].data = &capture->kernels[i];
+    }
 }

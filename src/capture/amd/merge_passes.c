@@ -3,11 +3,15 @@
  * runs, so the nth dispatch of a kernel with some grid is matched to the nth in the other pass, as
  * rocprof-compute does.
  */
+#include "capture/amd/merge_passes.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "capture/amd/state.h"
+#include "capture/amd/transfers.h"
+#include "capture/trace/record.h"
 
 #define NONE UINT32_MAX
 
@@ -83,8 +87,8 @@ static void merge(struct merger *merger, uint32_t target, const struct pc_amd_he
     if (held == NONE)
         return;
 
-    struct pc_amd_held *into = &builder->amd->held[held];
-    if (!builder->amd->sources[from->source].is_appendix || into->timed_passes == 0) {
+    struct pc_amd_held *into = &pc_amd_state(builder)->held[held];
+    if (!pc_amd_state(builder)->sources[from->source].is_appendix || into->timed_passes == 0) {
         into->total_ns += from->total_ns;
         into->timed_passes += from->timed_passes;
     }
@@ -92,7 +96,7 @@ static void merge(struct merger *merger, uint32_t target, const struct pc_amd_he
 
 static void place(struct merger *merger, const struct pc_amd_held *held)
 {
-    const struct pc_amd_source *source = &merger->builder->amd->sources[held->source];
+    const struct pc_amd_source *source = &pc_amd_state(merger->builder)->sources[held->source];
     const struct pc_launch *launch = &merger->builder->capture->launches[held->position];
     struct chain *chain = chain_of(merger, launch);
     uint64_t key[] = {(uintptr_t)chain, source->signature};
@@ -119,7 +123,7 @@ static void place(struct merger *merger, const struct pc_amd_held *held)
 static void merge_passes(struct merger *merger)
 {
     struct pc_capture *capture = merger->builder->capture;
-    const struct pc_amd_reading *amd = merger->builder->amd;
+    const struct pc_amd_reading *amd = pc_amd_state(merger->builder);
 
     for (uint32_t i = 0; i < capture->launch_count; i++) {
         const struct pc_launch *launch = &capture->launches[i];
@@ -146,7 +150,7 @@ static void merge_passes(struct merger *merger)
 static void merge_summaries(struct merger *merger)
 {
     struct pc_builder *builder = merger->builder;
-    const struct pc_amd_reading *amd = builder->amd;
+    const struct pc_amd_reading *amd = pc_amd_state(builder);
     bool has_copies = builder->capture->transfer_count > 0, has_dispatches = false;
 
     for (size_t i = 0; i < builder->capture->launch_count; i++)
@@ -181,7 +185,7 @@ static void merge_summaries(struct merger *merger)
 /* A table with a row for each counter can be cut between two rows of its last dispatch. */
 static void check_last_dispatches(struct pc_builder *builder)
 {
-    const struct pc_amd_reading *amd = builder->amd;
+    const struct pc_amd_reading *amd = pc_amd_state(builder);
     uint32_t fewest = NONE, last = NONE;
 
     for (uint32_t i = 0; i < amd->identities.count; i++) {
@@ -203,7 +207,7 @@ static void check_last_dispatches(struct pc_builder *builder)
 static void keep_the_rest(struct merger *merger)
 {
     struct pc_capture *capture = merger->builder->capture;
-    const struct pc_amd_reading *amd = merger->builder->amd;
+    const struct pc_amd_reading *amd = pc_amd_state(merger->builder);
     size_t kept = 0;
 
     for (size_t i = 0; i < capture->launch_count; i++) {
@@ -227,11 +231,11 @@ static void keep_the_rest(struct merger *merger)
 
 int pc_amd_merge_passes(struct pc_builder *builder, struct pc_error *err)
 {
-    const struct pc_amd_reading *amd = builder->amd;
+    const struct pc_amd_reading *amd = pc_amd_state(builder);
     struct pc_capture *capture = builder->capture;
     struct merger merger = {.builder = builder};
 
-    if (!amd || capture->tool != PC_TOOL_ROCPROF)
+    if (capture->tool != PC_TOOL_ROCPROF)
         return 0;
     if (amd->format)
         capture->format = amd->format;

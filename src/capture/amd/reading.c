@@ -6,7 +6,8 @@
 
 #include "base/buf.h"
 #include "base/text.h"
-#include "capture/amd/state.h"
+#include "capture/amd/merge_passes.h"
+#include "capture/amd/transfers.h"
 
 #define DURATION "gpu__time_duration.sum"
 
@@ -17,21 +18,24 @@ static const char *const resource_names[PC_AMD_RESOURCE_COUNT] = {
     [PC_AMD_SGPRS] = "SGPR_Count",
 };
 
-struct pc_amd_reading *pc_amd_reading_of(struct pc_builder *builder)
+static void release_state(void *state)
 {
-    if (!builder->amd)
-        builder->amd = pc_arena_array(&builder->capture->arena, 1, sizeof *builder->amd);
-    return builder->amd;
+    struct pc_amd_reading *amd = state;
+
+    free(amd->sources);
+    free(amd->held);
+    free(amd->latest);
 }
 
-void pc_amd_release(struct pc_builder *builder)
+struct pc_amd_reading *pc_amd_reading_of(struct pc_builder *builder)
 {
-    if (!builder->amd)
-        return;
-    free(builder->amd->sources);
-    free(builder->amd->held);
-    free(builder->amd->latest);
-    builder->amd = NULL;
+    if (!pc_amd_state(builder))
+        builder->deferred = (struct pc_deferred){
+            .state = pc_arena_array(&builder->capture->arena, 1, sizeof(struct pc_amd_reading)),
+            .finish = pc_amd_merge_passes,
+            .release = release_state,
+        };
+    return pc_amd_state(builder);
 }
 
 static bool reserve(struct pc_builder *builder, void *items, size_t *capacity, size_t needed,
@@ -105,7 +109,7 @@ static void add_positive(struct pc_builder *builder, struct pc_launch *launch, c
 static void describe(struct pc_builder *builder, struct pc_launch *launch,
                      const struct pc_amd_dispatch *dispatch)
 {
-    const struct pc_amd_gpu *gpu = find_gpu(builder->amd, dispatch->traced.queue.device);
+    const struct pc_amd_gpu *gpu = find_gpu(pc_amd_state(builder), dispatch->traced.queue.device);
 
     for (size_t i = 0; i < PC_AMD_RESOURCE_COUNT; i++)
         pc_record_metric(builder, launch, resource_names[i], dispatch->resources[i]);
@@ -137,7 +141,7 @@ static struct pc_traced in_blocks(struct pc_traced traced)
 
 static void add_source(struct pc_builder *builder, uint64_t signature, bool is_summary)
 {
-    struct pc_amd_reading *amd = builder->amd;
+    struct pc_amd_reading *amd = pc_amd_state(builder);
 
     if (reserve(builder, &amd->sources, &amd->source_capacity, amd->source_count + 1,
                 sizeof *amd->sources))
@@ -194,7 +198,7 @@ static struct pc_amd_held *hold(struct pc_builder *builder, const struct pc_amd_
                                 bool *is_new)
 {
     struct pc_capture *capture = builder->capture;
-    struct pc_amd_reading *amd = builder->amd;
+    struct pc_amd_reading *amd = pc_amd_state(builder);
     uint32_t count = amd->identities.count, name = dispatch->traced.name;
     long long key[] = {(long long)amd->source_count << 32 | name, dispatch->thread,
                        dispatch->id >= 0 ? dispatch->id : -1 - (long long)count};
@@ -233,12 +237,12 @@ struct pc_launch *pc_amd_add_counted(struct pc_builder *builder,
 {
     struct pc_traced traced = in_blocks(dispatch->traced);
     bool is_new;
-    struct pc_amd_held *held = builder->amd ? hold(builder, dispatch, &is_new) : NULL;
+    struct pc_amd_held *held = pc_amd_state(builder) ? hold(builder, dispatch, &is_new) : NULL;
 
     if (!held)
         return NULL;
 
-    struct pc_amd_source *source = &builder->amd->sources[held->source];
+    struct pc_amd_source *source = &pc_amd_state(builder)->sources[held->source];
     struct pc_launch *launch = &builder->capture->launches[held->position];
     add_time(held, &traced);
     /* A table of counters gives the grid as one number, and the trace beside it as three. */
@@ -268,7 +272,7 @@ static uint64_t scatter(uint64_t number)
 
 void pc_amd_add_counter(struct pc_builder *builder, uint32_t metric_name, double value)
 {
-    struct pc_amd_reading *amd = builder->amd;
+    struct pc_amd_reading *amd = pc_amd_state(builder);
 
     if (!amd || amd->current == PC_NO_NAME || metric_name == PC_NO_NAME ||
         !reserve(builder, &amd->latest, &amd->latest_capacity, (size_t)metric_name + 1,
@@ -302,7 +306,7 @@ void pc_amd_add_counter(struct pc_builder *builder, uint32_t metric_name, double
 struct pc_launch *pc_amd_add_traced(struct pc_builder *builder,
                                     const struct pc_amd_dispatch *dispatch)
 {
-    struct pc_amd_reading *amd = builder->amd;
+    struct pc_amd_reading *amd = pc_amd_state(builder);
 
     if (pc_builder_is_full(builder))
         return NULL;
@@ -324,30 +328,6 @@ struct pc_launch *pc_amd_add_traced(struct pc_builder *builder,
     return launch;
 }
 
-static const char *const directions[][3] = {
-    {"Host-to-Device", "HOST_TO_DEVICE", "CopyHostToDevice"},
-    {"Device-to-Host", "DEVICE_TO_HOST", "CopyDeviceToHost"},
-    {"Device-to-Device", "DEVICE_TO_DEVICE", "CopyDeviceToDevice"},
-    {"Host-to-Host", "HOST_TO_HOST", "CopyHostToHost"},
-};
-
-/* The model's name for the direction, or NULL. */
-static const char *direction_named(const char *name, size_t size)
-{
-    char text[48];
-
-    if (size >= sizeof text)
-        return NULL;
-    memcpy(text, name, size);
-    text[size] = '\0';
-
-    const char *rest = text + (pc_starts_with(text, "MEMORY_COPY_") ? strlen("MEMORY_COPY_") : 0);
-    for (size_t i = 0; i < PC_COUNT(directions); i++)
-        if (pc_equal(rest, directions[i][1]) || pc_equal(rest, directions[i][2]))
-            return directions[i][0];
-    return NULL;
-}
-
 struct pc_launch *pc_amd_add_summary(struct pc_builder *builder, const char *name, long long count,
                                      double total_ns, double percent)
 {
@@ -356,32 +336,23 @@ struct pc_launch *pc_amd_add_summary(struct pc_builder *builder, const char *nam
 
     dispatch.traced.name = pc_record_name(builder, name, strlen(name));
 
-    struct pc_amd_held *held = builder->amd ? hold(builder, &dispatch, &is_new) : NULL;
+    struct pc_amd_held *held = pc_amd_state(builder) ? hold(builder, &dispatch, &is_new) : NULL;
     if (!held)
         return NULL;
 
     struct pc_launch *launch = &builder->capture->launches[held->position];
-    builder->amd->sources[held->source].percent += percent;
+    pc_amd_state(builder)->sources[held->source].percent += percent;
     held->total_ns = total_ns;
     launch->count = count;
-    launch->is_transfer = direction_named(name, strlen(name)) != NULL;
+    launch->is_transfer = pc_amd_direction_named(name, strlen(name)) != NULL;
     pc_record_metric(builder, launch, DURATION, total_ns / (double)count);
     return launch;
-}
-
-struct pc_transfer *pc_amd_transfer_kind(struct pc_builder *builder, const char *direction,
-                                         size_t size)
-{
-    const char *known = direction_named(direction, size);
-
-    return pc_record_transfer_kind(builder, known ? known : direction,
-                                   known ? strlen(known) : size);
 }
 
 /* Each pass repeats the program's copies and calls, so only a plain trace gives them. */
 static bool is_plain_trace(const struct pc_builder *builder)
 {
-    return builder->amd && !builder->amd->has_counters;
+    return pc_amd_state(builder) && !pc_amd_state(builder)->has_counters;
 }
 
 void pc_amd_add_copy(struct pc_builder *builder, const char *direction, size_t size,
@@ -408,7 +379,7 @@ void pc_amd_add_host_range(struct pc_builder *builder, const char *name, size_t 
 void pc_amd_add_operation(struct pc_builder *builder, const char *name, size_t size,
                           struct pc_amd_dispatch work)
 {
-    if (direction_named(name, size)) {
+    if (pc_amd_direction_named(name, size)) {
         pc_amd_add_copy(builder, name, size, &work.traced, NAN);
     } else if (size > 0 && !pc_find_any_case(name, size, "<barrier packet>")) {
         work.traced.name = pc_record_name(builder, name, size);

@@ -7,14 +7,8 @@
 #ifndef PC_CAPTURE_AMD_READING_H
 #define PC_CAPTURE_AMD_READING_H
 
+#include "capture/amd/state.h"
 #include "capture/trace/record.h"
-
-/* A figure that is not known is NAN or 0. The texts are from pc_builder_text. */
-struct pc_amd_gpu {
-    long long agent;         /* the profiler's number for it, or -1 */
-    const char *name, *arch; /* "AMD Instinct MI300X", "gfx942" */
-    double compute_units, dies, clock_mhz, gb_per_s;
-};
 
 enum pc_amd_resource {
     PC_AMD_LDS,
@@ -70,8 +64,7 @@ void pc_amd_add_host_range(struct pc_builder *builder, const char *name, size_t 
 void pc_amd_add_operation(struct pc_builder *builder, const char *name, size_t size,
                           struct pc_amd_dispatch work);
 
-/* For the builder. Neither does anything unless one of AMD's files was read. */
-int pc_amd_merge_passes(struct pc_builder *builder, struct pc_error *err);
-void pc_amd_release(struct pc_builder *builder);
+/* The state, made on first use. NULL when memory has run out, which the builder then knows. */
+struct pc_amd_reading *pc_amd_reading_of(struct pc_builder *builder);
 
 #endif

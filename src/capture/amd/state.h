@@ -2,7 +2,8 @@
 #ifndef PC_CAPTURE_AMD_STATE_H
 #define PC_CAPTURE_AMD_STATE_H
 
-#include "capture/amd/reading.h"
+#include "capture/amd/gpu.h"
+#include "capture/builder.h"
 
 enum { PC_MOST_AMD_GPUS = 128 };
 
@@ -55,10 +56,10 @@ struct pc_amd_reading {
     struct pc_amd_table *table; /* the CSV table in hand */
 };
 
-/* Made on first use. NULL when memory has run out, which the builder then knows. */
-struct pc_amd_reading *pc_amd_reading_of(struct pc_builder *builder);
-/* The kind of transfer that `direction` names, or NULL. */
-struct pc_transfer *pc_amd_transfer_kind(struct pc_builder *builder, const char *direction,
-                                         size_t size);
+/* NULL until one of AMD's files has been met. */
+static inline struct pc_amd_reading *pc_amd_state(const struct pc_builder *builder)
+{
+    return builder->deferred.state;
+}
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "capture/amd/columns.h"
+#include "capture/amd/reading.h"
 #include "capture/amd/state.h"
 #include "capture/text/number.h"
 #include "capture/text/table.h"
@@ -78,7 +79,7 @@ static bool recognises(const struct pc_columns *others, const struct pc_row *hea
 /* NULL once memory has run out. */
 static struct pc_amd_table *table_of(const struct pc_csv_reader *reader)
 {
-    const struct pc_amd_reading *amd = reader->values->builder->amd;
+    const struct pc_amd_reading *amd = pc_amd_state(reader->values->builder);
 
     return amd ? amd->table : NULL;
 }

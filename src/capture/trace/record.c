@@ -223,21 +223,3 @@ void pc_record_wait(struct pc_builder *builder, const struct pc_traced *wait)
 {
     add_to_timeline(builder->capture, wait, wait->name, PC_WORK_WAIT);
 }
-
-void pc_record_finish(struct pc_capture *capture)
-{
-    struct pc_timeline *timeline = &capture->timeline;
-
-    /* Work that is missing from a timeline would pass for idle time. */
-    if (timeline->lacks_starts)
-        timeline->work.count = 0;
-    pc_work_sort(&timeline->work);
-    pc_work_sort(&timeline->waits);
-    for (size_t i = 0; i < capture->kernel_count; i++) {
-        const char *name = capture->kernels[i].name;
-        uint32_t id = pc_names_find(&timeline->names, name, strlen(name));
-
-        if (id != PC_NO_NAME)
-            timeline->names.items[id].data = &capture->kernels[i];
-    }
-}

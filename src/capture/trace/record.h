@@ -40,7 +40,5 @@ void pc_record_metric(struct pc_builder *builder, struct pc_launch *launch, cons
                       double value);
 /* Adds to a sum that is NAN until it has a term. */
 void pc_record_add(double *sum, double value);
-/* Orders the timeline and links its names to the kernels, once those are grouped. */
-void pc_record_finish(struct pc_capture *capture);
 
 #endif
