@@ -1,3 +1,4 @@
+/* Unpacks a capture that was compressed with gzip or zstd. The file must be seekable. */
 #ifndef PC_CAPTURE_DECOMPRESS_H
 #define PC_CAPTURE_DECOMPRESS_H
 
@@ -5,9 +6,10 @@
 
 #include "base/error.h"
 
+bool pc_is_compressed(int fd);
 /*
- * Decodes every zstd frame of a seekable file into a temporary one, and returns its descriptor.
- * A cut or damaged file gives what came before the fault, and clears *whole.
+ * Decodes every member or frame into a temporary file, and returns its descriptor. A cut or
+ * damaged file gives what came before the fault, and clears *whole.
  */
 int pc_decompress(int fd, bool *whole, struct pc_error *err);
 

@@ -10,7 +10,6 @@
 #include "capture/amd/database.h"
 #include "capture/amd/json.h"
 #include "capture/decompress.h"
-#include "capture/gunzip.h"
 #include "capture/size_limit.h"
 #include "capture/text/read.h"
 #include "capture/trace/json_window.h"
@@ -138,14 +137,13 @@ static int read_plain(struct pc_builder *builder, int fd, enum pc_read_failure *
 int pc_capture_read(struct pc_builder *builder, int fd, enum pc_read_failure *why,
                     struct pc_error *err)
 {
-    struct head head = head_of(fd);
-    bool is_gzip = has_magic(&head, "\x1f\x8b", 2), whole;
+    bool whole;
 
     *why = PC_READ_FAILED;
-    if (!is_gzip && !has_magic(&head, "\x28\xb5\x2f\xfd", 4))
+    if (!pc_is_compressed(fd))
         return read_plain(builder, fd, why, err);
 
-    int plain = is_gzip ? pc_gunzip(fd, &whole, err) : pc_decompress(fd, &whole, err);
+    int plain = pc_decompress(fd, &whole, err);
     if (plain < 0)
         return -1;
 

@@ -1,4 +1,5 @@
 """What a PATH can be: runs, folders, zips and pipes; the fallbacks; and the limits."""
+import gzip
 import json
 import resource
 import shutil
@@ -167,6 +168,16 @@ class Limits(CaptureTest):
         self.assert_too_large(self.write("unstated", b"\x28\xb5\x2f\xfd\x00\x38" + blocks))
         stated = b"\x28\xb5\x2f\xfd\xc0\x38" + struct.pack("<Q", 40_001 << 17)
         self.assert_too_large(self.write("stated", stated + blocks))
+
+    def test_a_gzip_bomb(self):
+        self.assert_too_large(self.write("bomb.gz", gzip.compress(bytes(16 << 20)) * 257))
+
+    def test_a_gzip_file_that_only_looks_like_a_bomb_is_read_to_its_end(self):
+        first, last = details((0, "a", "Duration", "ns", 1)), details((1, "b", "Duration", "ns", 2))
+        padding = gzip.compress(b"x" * (16 << 20) + b"\n") * 6
+        self.write("big.gz", gzip.compress(first.encode()) + padding + gzip.compress(last.encode()))
+        launches = self.popcorn_json("metrics", "big.gz")["launches"]
+        self.assertEqual([launch["duration_ns"] for launch in launches], [1, 2])
 
     def test_a_zip_bomb(self):
         data = bytearray(zip_of({"a.csv": "x", "b.csv": "x"}))
