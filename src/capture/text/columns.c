@@ -1,15 +1,9 @@
 #include "capture/text/columns.h"
 
-#include <ctype.h>
-#include <string.h>
-
 #include "base/text.h"
+#include "capture/text/headings.h"
 
-/* Where a table has several names for one column, the first listed wins. '*' ends a prefix. */
-static const struct {
-    const char *name;
-    enum pc_csv_column column;
-} names[] = {
+static const struct pc_spelling spellings[] = {
     {"id", PC_CSV_ID},
     {"processid", PC_CSV_PROCESS},
     {"threaddomainpushpop*", PC_CSV_NVTX_STACK},
@@ -78,56 +72,24 @@ static const struct {
     {"countername", PC_CSV_COUNTER},
 };
 
-/* The heading's row in `names`, or the number of rows. */
-static size_t find_name(struct pc_cell heading)
-{
-    char plain[24];
-    size_t size = 0, row = 0;
+_Static_assert((int)PC_CSV_UNKNOWN <= PC_MOST_KNOWN_COLUMNS, "too many columns for pc_headings");
 
-    for (size_t i = 0; i < heading.size && size + 1 < sizeof plain; i++) {
-        unsigned char c = (unsigned char)heading.text[i];
-
-        if (c == '(' || c == '[')
-            break;
-        if (c < 0x80 && isalnum(c))
-            plain[size++] = (char)tolower(c);
-    }
-    plain[size] = '\0';
-    while (
-        row < PC_COUNT(names) &&
-        (names[row].name[0] != plain[0] ||
-         strncmp(names[row].name, plain,
-                 strchr(names[row].name, '*') ? strlen(names[row].name) - 1 : sizeof plain) != 0))
-        row++;
-    return row;
-}
+static const struct pc_headings headings = {
+    .spellings = spellings,
+    .spelling_count = PC_COUNT(spellings),
+    .column_count = PC_CSV_UNKNOWN,
+    .ignores_unit = true,
+};
 
 enum pc_csv_column pc_column_named(struct pc_cell heading)
 {
-    size_t row = find_name(heading);
-
-    return row < PC_COUNT(names) ? names[row].column : PC_CSV_UNKNOWN;
+    return (enum pc_csv_column)pc_headings_match(&headings, heading);
 }
 
 void pc_columns_find(struct pc_columns *columns, const struct pc_row *header)
 {
-    size_t best[PC_CSV_UNKNOWN];
-
-    for (size_t i = 0; i < PC_CSV_UNKNOWN; i++) {
-        columns->at[i] = -1;
-        best[i] = PC_COUNT(names);
-    }
     columns->count = header->count;
-    columns->known = 0;
-    for (size_t i = 0; i < header->count; i++) {
-        size_t row = find_name(header->cells[i]);
-
-        columns->known += row < PC_COUNT(names);
-        if (row < PC_COUNT(names) && row < best[names[row].column]) {
-            best[names[row].column] = row;
-            columns->at[names[row].column] = (int)i;
-        }
-    }
+    columns->known = pc_headings_locate(&headings, header, columns->at);
 }
 
 bool pc_columns_have(const struct pc_columns *columns, enum pc_csv_column column)
