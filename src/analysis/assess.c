@@ -5,7 +5,7 @@
 #include "analysis/autotuning.h"
 #include "analysis/call/coverage.h"
 #include "analysis/commands/next_command.h"
-#include "analysis/signals/signals.h"
+#include "analysis/signals/read.h"
 
 /* How much larger a cap to suggest. */
 enum { CAP_GROWTH = 4 };

@@ -8,6 +8,7 @@
 #include "analysis/call/call.h"
 #include "analysis/detail.h"
 #include "analysis/rules/judge.h"
+#include "analysis/signals/read.h"
 #include "analysis/warnings.h"
 #include "base/text.h"
 

@@ -1,7 +1,7 @@
 #include "analysis/warnings.h"
 
 #include "analysis/commands/next_command.h"
-#include "analysis/signals/signals.h"
+#include "analysis/signals/read.h"
 #include "analysis/source/hot_lines.h"
 #include "base/text.h"
 #include "capture/kernel_name.h"

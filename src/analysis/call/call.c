@@ -5,7 +5,7 @@
 
 #include "analysis/call/findings.h"
 #include "analysis/call/timeline_plot.h"
-#include "analysis/signals/signals.h"
+#include "analysis/signals/read.h"
 #include "base/text.h"
 
 enum { MOST_LAUNCH_LINES = 16, MOST_PLACES = 30 };

@@ -6,6 +6,7 @@
 #include "analysis/diff/gate.h"
 #include "analysis/diff/parts.h"
 #include "analysis/rules/judge.h"
+#include "analysis/signals/read.h"
 #include "base/text.h"
 #include "capture/kernel_name.h"
 

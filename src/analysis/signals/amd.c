@@ -97,11 +97,11 @@ static struct dispatch dispatch_of(const struct pc_launch *launch)
     return d;
 }
 
-bool pc_has_amd_counters(const struct pc_launch *launch)
+bool pc_amd_has_counters(const struct pc_launch *launch)
 {
     static const char *const blocks[] = {"SQ_", "TCC_", "TCP_", "TA_", "GRBM_", "FETCH_", "WRITE_"};
 
-    for (size_t i = 0; launch->capture->tool == PC_TOOL_ROCPROF && i < launch->metric_count; i++)
+    for (size_t i = 0; i < launch->metric_count; i++)
         for (size_t k = 0; k < PC_COUNT(blocks); k++)
             if (pc_starts_with(pc_launch_metric_name(launch, i), blocks[k]))
                 return true;
@@ -275,7 +275,8 @@ struct pc_roof_point pc_amd_roof_point(const struct pc_launch *launch)
     struct pc_signals s;
     double most = 0, matrix = 0;
 
-    pc_signals_read(&s, launch);
+    pc_signals_clear(&s);
+    pc_amd_signals_read(&s, launch);
 
     struct pc_roof_point point = {
         NULL, NAN, NAN, 1e9 * ratio(s.dram_read_bytes + s.dram_written_bytes, s.duration_ns),

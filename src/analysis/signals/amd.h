@@ -8,5 +8,6 @@
 /* Fills signals that are all missing. */
 void pc_amd_signals_read(struct pc_signals *signals, const struct pc_launch *launch);
 struct pc_roof_point pc_amd_roof_point(const struct pc_launch *launch);
+bool pc_amd_has_counters(const struct pc_launch *launch);
 
 #endif

@@ -1,9 +1,7 @@
-/* The signals of an NVIDIA GPU, from ncu's counters. */
-#include "analysis/signals/signals.h"
+#include "analysis/signals/nvidia.h"
 
 #include <math.h>
 
-#include "analysis/signals/amd.h"
 #include "analysis/signals/messages.h"
 #include "analysis/signals/nvidia_names.h"
 #include "base/text.h"
@@ -357,13 +355,8 @@ static void read_shared_memory(struct pc_signals *s, const struct pc_launch *lau
         ratio(pc_launch_value(launch, SHARED_WAVEFRONTS "_op_atom.sum"), s->sm_cycles);
 }
 
-void pc_signals_read_measured(struct pc_signals *signals, const struct pc_launch *launch)
+void pc_nvidia_signals_read(struct pc_signals *signals, const struct pc_launch *launch)
 {
-    pc_signals_clear(signals);
-    if (launch->capture->tool == PC_TOOL_ROCPROF) {
-        pc_amd_signals_read(signals, launch);
-        return;
-    }
     signals->names = &names;
     signals->warp_size = WARP;
     read_launch(signals, launch);
@@ -374,11 +367,8 @@ void pc_signals_read_measured(struct pc_signals *signals, const struct pc_launch
     pc_signals_add_quoted(signals, launch);
 }
 
-void pc_signals_read(struct pc_signals *signals, const struct pc_launch *launch)
+void pc_nvidia_signals_infer(struct pc_signals *signals, const struct pc_launch *launch)
 {
-    pc_signals_read_measured(signals, launch);
-    if (signals->is_amd)
-        return;
     pc_signals_add_inferred(signals, launch);
     /* A details page has no counter for the copy engine, but kernels use clusters for its sake. */
     signals->async_loads =
@@ -389,7 +379,7 @@ void pc_signals_read(struct pc_signals *signals, const struct pc_launch *launch)
         signals->async_loads = 1;
 }
 
-bool pc_has_failed_counters(const struct pc_launch *launch)
+bool pc_nvidia_has_failed_counters(const struct pc_launch *launch)
 {
     static const char *const witnesses[] = {"gpu__time_duration.sum",
                                             "sm__cycles_active.avg",
@@ -401,13 +391,8 @@ bool pc_has_failed_counters(const struct pc_launch *launch)
                                             PC_METRIC_SM};
     struct pc_metric metric;
 
-    for (size_t i = 0; launch->capture->tool != PC_TOOL_ROCPROF && i < PC_COUNT(witnesses); i++)
+    for (size_t i = 0; i < PC_COUNT(witnesses); i++)
         if (pc_launch_metric(launch, witnesses[i], &metric) && isnan(metric.value))
             return true;
     return false;
-}
-
-double pc_duration_rounding(const struct pc_launch *launch)
-{
-    return pc_launch_rounding(launch, "gpu__time_duration.sum");
 }

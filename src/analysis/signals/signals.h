@@ -154,19 +154,8 @@ static inline double pc_or(double signal, double if_missing)
 
 /* Makes every signal missing. */
 void pc_signals_clear(struct pc_signals *signals);
-/* Measured and inferred signals. */
-void pc_signals_read(struct pc_signals *signals, const struct pc_launch *launch);
-/* The measured ones alone. */
-void pc_signals_read_measured(struct pc_signals *signals, const struct pc_launch *launch);
 /* Makes each signal that one of the two lacks missing in both. */
 void pc_signals_keep_common(struct pc_signals *first, struct pc_signals *second);
-/* Whether one of AMD's profilers took hardware counters of it. */
-bool pc_has_amd_counters(const struct pc_launch *launch);
-/* Whether ncu wrote NaN for a counter that the verdict rests on. */
-bool pc_has_failed_counters(const struct pc_launch *launch);
-/* How far the digits of a text file may have moved the launch's duration. */
-double pc_duration_rounding(const struct pc_launch *launch);
-struct pc_roof_point pc_roof_point_read(const struct pc_launch *launch);
 
 /* The position of the largest of `count` values, or -1 if none is above zero. */
 int pc_largest(const double *values, int count);

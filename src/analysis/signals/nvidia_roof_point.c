@@ -1,10 +1,9 @@
 /* A launch's measured FLOP/s and DRAM traffic, beside the peaks at the clocks that it ran at. */
-#include "analysis/signals/signals.h"
+#include "analysis/signals/nvidia.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "analysis/signals/amd.h"
 #include "analysis/signals/nvidia_names.h"
 #include "base/text.h"
 
@@ -82,12 +81,10 @@ static void offer_tensor(struct pc_roof_point *point, const struct pc_launch *la
     }
 }
 
-struct pc_roof_point pc_roof_point_read(const struct pc_launch *launch)
+struct pc_roof_point pc_nvidia_roof_point(const struct pc_launch *launch)
 {
     struct pc_roof_point point = {.flops_per_s = NAN, .peak_flops_per_s = NAN};
 
-    if (launch->capture->tool == PC_TOOL_ROCPROF)
-        return pc_amd_roof_point(launch);
     offer_scalar(&point, launch, 'f', "fp32");
     offer_scalar(&point, launch, 'd', "fp64");
     if (computes_in_half(launch))
