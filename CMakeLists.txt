@@ -46,7 +46,6 @@ if(POPCORN_FUZZ)
     add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-find_package(Iconv REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)

@@ -16,7 +16,7 @@ function(popcorn_layer name)
 endfunction()
 
 popcorn_layer(base LIBRARIES PkgConfig::CRYPTO PkgConfig::CURL PkgConfig::YAML
-    PkgConfig::UTF8PROC Iconv::Iconv)
+    PkgConfig::UTF8PROC)
 popcorn_layer(job USES base)
 popcorn_layer(submission USES base job)
 popcorn_layer(store USES base job submission LIBRARIES PkgConfig::ZIP PkgConfig::SQLITE)

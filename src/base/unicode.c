@@ -1,9 +1,11 @@
 #include "base/unicode.h"
 
-#include <errno.h>
-#include <iconv.h>
 #include <string.h>
 #include <utf8proc.h>
+
+/* UTF-16 writes a character past its first plane as two surrogates, with ten bits in each. */
+enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, SURROGATE_BITS = 0x3ff };
+enum { SECOND_PLANE = 0x10000, REPLACEMENT_CODE = 0xfffd };
 
 size_t pc_utf8_decode(const char *text, size_t size, uint32_t *code)
 {
@@ -70,43 +72,62 @@ enum pc_encoding pc_encoding_detect(const char *data, size_t size, size_t *mark_
     return PC_UTF8;
 }
 
-static const char *utf16_name(enum pc_encoding encoding)
+static uint32_t read_unit(const char *data, enum pc_encoding encoding)
 {
-    return encoding == PC_UTF16_LE ? "UTF-16LE" : "UTF-16BE";
+    uint32_t first = (unsigned char)data[0], second = (unsigned char)data[1];
+
+    return encoding == PC_UTF16_LE ? second << 8 | first : first << 8 | second;
 }
 
-/* Returns the bytes used. Only UTF-16 may be invalid. */
-static size_t convert(struct pc_buf *out, const char *data, size_t size, const char *to,
-                      const char *from)
+static bool is_surrogate(uint32_t unit, uint32_t kind)
 {
-    iconv_t converter = iconv_open(to, from);
-    char *rest = (char *)data; /* iconv only reads it */
-    size_t left = size;
+    return unit >= kind && unit <= kind + SURROGATE_BITS;
+}
 
-    if ((intptr_t)converter == -1) {
-        out->state = PC_BUF_NO_MEMORY;
-        return size;
-    }
-    for (int stop = E2BIG; stop == E2BIG || stop == EILSEQ;) {
-        char piece[4096], *end = piece;
-        size_t room = sizeof piece;
+/* Decodes one character and returns its length, or 0 if the data ends before it does. */
+static size_t utf16_decode(const char *data, size_t size, enum pc_encoding encoding, uint32_t *code)
+{
+    if (size < 2)
+        return 0;
 
-        stop = iconv(converter, &rest, &left, &end, &room) == (size_t)-1 ? errno : 0;
-        pc_buf_add(out, piece, (size_t)(end - piece));
-        if (stop == EILSEQ) {
-            pc_buf_add_text(out, PC_REPLACEMENT_CHARACTER);
-            rest += 2;
-            left -= 2;
-        }
+    uint32_t first = read_unit(data, encoding);
+    if (!is_surrogate(first, HIGH_SURROGATE)) {
+        *code = is_surrogate(first, LOW_SURROGATE) ? REPLACEMENT_CODE : first;
+        return 2;
     }
-    iconv_close(converter);
-    return size - left;
+    if (size < 4)
+        return 0;
+
+    uint32_t second = read_unit(data + 2, encoding);
+    if (!is_surrogate(second, LOW_SURROGATE)) {
+        *code = REPLACEMENT_CODE;
+        return 2;
+    }
+    *code = SECOND_PLANE + ((first & SURROGATE_BITS) << 10 | (second & SURROGATE_BITS));
+    return 4;
 }
 
 size_t pc_utf16_convert(struct pc_buf *out, const char *data, size_t size,
                         enum pc_encoding encoding)
 {
-    return convert(out, data, size, "UTF-8", utf16_name(encoding));
+    utf8proc_uint8_t piece[4096];
+    size_t used = 0, filled = 0, length;
+    uint32_t code;
+
+    while ((length = utf16_decode(data + used, size - used, encoding, &code)) > 0) {
+        used += length;
+        if (code < 0x80)
+            piece[filled++] = (utf8proc_uint8_t)code;
+        else
+            filled += (size_t)utf8proc_encode_char((utf8proc_int32_t)code, piece + filled);
+        /* The next character may take four bytes. */
+        if (filled + 4 > sizeof piece) {
+            pc_buf_add(out, (const char *)piece, filled);
+            filled = 0;
+        }
+    }
+    pc_buf_add(out, (const char *)piece, filled);
+    return used;
 }
 
 enum pc_encoding pc_text_decode(struct pc_buf *text)
@@ -127,10 +148,36 @@ enum pc_encoding pc_text_decode(struct pc_buf *text)
     return encoding;
 }
 
+static void add_unit(struct pc_buf *out, uint32_t unit, enum pc_encoding encoding)
+{
+    char low = (char)(unit & 0xff), high = (char)(unit >> 8);
+
+    if (encoding == PC_UTF16_LE)
+        pc_buf_add(out, (char[]){low, high}, 2);
+    else
+        pc_buf_add(out, (char[]){high, low}, 2);
+}
+
 void pc_text_encode(struct pc_buf *out, const char *text, size_t size, enum pc_encoding encoding)
 {
-    if (encoding == PC_UTF8)
+    if (encoding == PC_UTF8) {
         pc_buf_add(out, text, size);
-    else
-        convert(out, text, size, utf16_name(encoding), "UTF-8");
+        return;
+    }
+    for (size_t at = 0; at < size;) {
+        uint32_t code;
+        size_t length = pc_utf8_decode(text + at, size - at, &code);
+
+        if (length == 0) {
+            code = REPLACEMENT_CODE;
+            length = 1;
+        }
+        at += length;
+        if (code < SECOND_PLANE) {
+            add_unit(out, code, encoding);
+        } else {
+            add_unit(out, HIGH_SURROGATE + ((code - SECOND_PLANE) >> 10), encoding);
+            add_unit(out, LOW_SURROGATE + (code & SURROGATE_BITS), encoding);
+        }
+    }
 }

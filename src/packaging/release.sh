@@ -45,7 +45,7 @@ build_program() {
     local flags=
     [ "$system" != Linux ] || flags=-flto
     cross_build popcorn "$root" popcorn -DCMAKE_EXE_LINKER_FLAGS=-s -DPOPCORN_WERROR=ON \
-        -DIconv_IS_BUILT_IN=ON -DPOPCORN_INSTALL=OFF -DCMAKE_C_FLAGS="$flags"
+        -DPOPCORN_INSTALL=OFF -DCMAKE_C_FLAGS="$flags"
 }
 
 [ $# -gt 0 ] || set -- "${all_targets[@]}"

@@ -1,4 +1,4 @@
-"""What libraries do for us: UTF-16, the widths of characters, and the parts of a URL."""
+"""The spellings of text: UTF-16, the widths of characters, and the parts of a URL."""
 import sqlite3
 import unicodedata
 from contextlib import closing

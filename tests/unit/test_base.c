@@ -130,6 +130,36 @@ TEST(yaml_aliases_cannot_exhaust_memory)
     pc_buf_release(&text);
 }
 
+/* Each length of UTF-8 at its edges, and the characters on both sides of the surrogates. */
+static void utf16_converts_both_ways(void **state)
+{
+    static const char text[] =
+        "\x7f\xc2\x80\xdf\xbf\xe0\xa0\x80\xed\x9f\xbf\xee\x80\x80\xef\xbf\xbf"
+        "\xf0\x90\x80\x80\xf4\x8f\xbf\xbf";
+    static const uint16_t units[] = {0x7f,   0x80,   0x7ff,  0x800,  0xd7ff, 0xe000,
+                                     0xffff, 0xd800, 0xdc00, 0xdbff, 0xdfff};
+
+    (void)state;
+    for (enum pc_encoding encoding = PC_UTF16_LE; encoding <= PC_UTF16_BE; encoding++) {
+        struct pc_buf wide = PC_BUF(100), narrow = PC_BUF(100);
+        size_t high = encoding == PC_UTF16_LE;
+
+        pc_text_encode(&wide, text, strlen(text), encoding);
+        assert_int_equal(wide.size, sizeof units);
+        for (size_t i = 0; i < sizeof units / 2; i++) {
+            assert_int_equal((unsigned char)wide.data[2 * i + high], units[i] >> 8);
+            assert_int_equal((unsigned char)wide.data[2 * i + !high], units[i] & 0xff);
+        }
+        /* A pair that is cut is left whole for the next call. */
+        assert_int_equal(pc_utf16_convert(&narrow, wide.data, wide.size - 1, encoding),
+                         wide.size - 4);
+        assert_int_equal(pc_utf16_convert(&narrow, wide.data + wide.size - 4, 4, encoding), 4);
+        assert_string_equal(narrow.data, text);
+        pc_buf_release(&wide);
+        pc_buf_release(&narrow);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +168,7 @@ int main(void)
         cmocka_unit_test(any_double_reads_back_exactly),
         cmocka_unit_test(a_shell_reads_back_any_quoted_word),
         cmocka_unit_test(text_is_cut_between_characters),
+        cmocka_unit_test(utf16_converts_both_ways),
         cmocka_unit_test(times_with_any_zone),
         cmocka_unit_test(yaml_aliases_cannot_exhaust_memory),
     };

@@ -1,8 +1,6 @@
 #include <ctype.h>
 #include <fnmatch.h>
-#include <iconv.h>
 #include <math.h>
-#include <utf8proc.h>
 
 #include "base/os/windows/win32.h"
 #include "base/text.h"
@@ -100,74 +98,4 @@ int fnmatch(const char *pattern, const char *text, int flags)
         }
     }
     return pattern[strspn(pattern, "*")] != '\0';
-}
-
-struct pc_win_conversion {
-    bool is_to_utf8, is_big_endian;
-};
-
-iconv_t iconv_open(const char *to, const char *from)
-{
-    static const struct pc_win_conversion all[2][2] = {{{false, false}, {false, true}},
-                                                       {{true, false}, {true, true}}};
-
-    return &all[pc_equal(to, "UTF-8")][pc_equal(to, "UTF-16BE") || pc_equal(from, "UTF-16BE")];
-}
-
-/* These two convert one character. They return the bytes made, or 0 with errno set. */
-static size_t to_utf8(char out[4], size_t *used, const uint8_t *in, size_t left, bool is_big)
-{
-    wchar_t units[2] = {0};
-
-    for (size_t i = 0; i < 2 && 2 * i + 1 < left; i++)
-        units[i] = (wchar_t)(in[2 * i + is_big] | in[2 * i + !is_big] << 8);
-    *used = IS_HIGH_SURROGATE(units[0]) ? 4 : 2;
-    errno = *used > left ? EINVAL : EILSEQ;
-    return *used > left ? 0
-                        : (size_t)WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, units,
-                                                      (int)*used / 2, out, 4, NULL, NULL);
-}
-
-static size_t to_utf16(char out[4], size_t *used, const uint8_t *in, size_t left, bool is_big)
-{
-    utf8proc_int32_t code;
-    utf8proc_ssize_t size = utf8proc_iterate(in, (utf8proc_ssize_t)left, &code);
-    wchar_t units[2];
-    size_t count =
-        size > 0 ? (size_t)MultiByteToWideChar(CP_UTF8, 0, (const char *)in, (int)size, units, 2)
-                 : 0;
-
-    for (size_t i = 0; i < count; i++) {
-        out[2 * i + is_big] = (char)(units[i] & 0xff);
-        out[2 * i + !is_big] = (char)(units[i] >> 8);
-    }
-    *used = (size_t)size;
-    errno = EILSEQ;
-    return 2 * count;
-}
-
-size_t iconv(iconv_t conversion, char **in, size_t *in_left, char **out, size_t *out_left)
-{
-    while (*in_left > 0) {
-        if (*out_left < 4) {
-            errno = E2BIG;
-            return (size_t)-1;
-        }
-
-        size_t used, made = (conversion->is_to_utf8 ? to_utf8 : to_utf16)(
-                         *out, &used, (const uint8_t *)*in, *in_left, conversion->is_big_endian);
-        if (made == 0)
-            return (size_t)-1;
-        *in += used;
-        *in_left -= used;
-        *out += made;
-        *out_left -= made;
-    }
-    return 0;
-}
-
-int iconv_close(iconv_t conversion)
-{
-    (void)conversion;
-    return 0;
 }
