@@ -5,7 +5,7 @@
 
 The folder is one of github.com/gpu-mode/reference-kernels, unchanged. Its starter is tried again and
 again against a stand-in on loopback that runs the service's ncu command line. One of the first three
-profiles must hold the kernel with most time in a trace of the whole call. It needs PyTorch, PyYAML
+profiles must lead with the kernel with most time in a trace of the whole call. It needs PyTorch, PyYAML
 and ncu. POPCORN_BINARY names the program. No clock is changed.
 """
 import argparse
@@ -67,7 +67,7 @@ def reaches(board, starter, options, place):
         if not heaviest:
             heaviest = heaviest_kernels(board["task"], starter.read_text(), shape["index"])
             print(*(f"traced: {share:4.0%} {name[:90]}" for name, share in heaviest), sep="\n")
-        if any(kernel["short_name"].split("<")[0] in heaviest[0][0] for kernel in shape["kernels"]):
+        if shape["kernels"][0]["short_name"].split("<")[0] in heaviest[0][0]:
             print(f"== shape {shape['index']}: reached by profile {count}\n", flush=True)
             return True
     print(f"== shape {shape['index']}: NOT REACHED\n", flush=True)

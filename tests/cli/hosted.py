@@ -68,9 +68,11 @@ class Terminal:
 
 
 class HostedTest(CliTest):
+    service_class = Replay
+
     def setUp(self):
         super().setUp()
-        self.service = self.serve(Replay())
+        self.service = self.serve(self.service_class())
         self.env.update(POPCORN_API_URL=self.service.url, POPCORN_CLI_ID=CLI_ID)
         self.write("submission.py", KERNEL)
 

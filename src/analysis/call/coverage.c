@@ -10,9 +10,6 @@
 #define LOW_COVERAGE 0.7
 #define LEAST_MISSING_NS 10000.0
 
-/* More launches show more of a loop, and perhaps what follows it. */
-enum { CAP_GROWTH = 4 };
-
 /* Sets the warning's command, and returns the sentences that explain it. */
 static const char *tell_reach(struct pc_warning *warning, const struct pc_assessment *assessment,
                               const struct pc_shape_facts *facts, struct pc_arena *arena)
@@ -21,13 +18,10 @@ static const char *tell_reach(struct pc_warning *warning, const struct pc_assess
     struct pc_origin origin = *facts->origin;
     struct pc_shape_facts next = *facts;
 
-    if (reach->finding != PC_REACH_LOOP) {
-        origin.capture.kernel_name = reach->filter;
-        origin.capture.kernel_name_base = NULL;
-    }
+    origin.capture.kernel_name = reach->filter;
+    origin.capture.kernel_name_base = NULL;
     next.origin = &origin;
-    warning->next = pc_next_profile(arena, &next,
-                                    reach->filter ? 0 : CAP_GROWTH * pc_origin_launch_cap(&origin));
+    warning->next = reach->filter ? pc_next_profile(arena, &next, 0) : pc_next_try(arena, facts);
     switch (reach->finding) {
     case PC_REACH_OWN_KERNELS:
         return "It has none of your file's own kernels.";

@@ -99,7 +99,6 @@ if(APPLE)
         curl_multi_add_handle curl_multi_cleanup curl_multi_info_read curl_multi_init
         curl_multi_perform curl_multi_poll curl_multi_remove_handle curl_multi_strerror
         curl_slist_append curl_slist_free_all curl_url curl_url_cleanup curl_url_get curl_url_set)
-    system_library(iconv /usr/lib/libiconv.2.dylib iconv iconv_close iconv_open)
     install(DIRECTORY ${SOURCES}/curl/include/curl TYPE INCLUDE FILES_MATCHING PATTERN *.h)
-    describe(libcurl "-lcurl -liconv" "")
+    describe(libcurl "-lcurl" "")
 endif()
