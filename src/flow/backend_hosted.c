@@ -62,8 +62,8 @@ static const char *ordinal_ending(long long number)
     return is_teen || number % 10 > 3 ? "th" : endings[number % 10];
 }
 
-/* "benchmark, the 5th of 6 runs this hour" */
-static void show_budget(const struct pc_hosted_backend *hosted)
+/* "benchmark, the 5th run this hour, of 6 allowed" */
+static void name_step(const struct pc_hosted_backend *hosted)
 {
     struct pc_observer *observer = hosted->service->http.observer;
     const char *mode = pc_mode_names[hosted->current->mode];
@@ -83,7 +83,14 @@ static void show_budget(const struct pc_hosted_backend *hosted)
     else
         pc_format(step, sizeof observer->activity.step, "%s, the %lld%s run this hour%s", mode,
                   number, ordinal_ending(number), limit);
-    pc_observe_stage(observer, "sending the %s", mode);
+}
+
+static void show_budget(const struct pc_hosted_backend *hosted)
+{
+    name_step(hosted);
+    if (hosted->shows_budget)
+        pc_observe_stage(hosted->service->http.observer, "sending the %s",
+                         pc_mode_names[hosted->current->mode]);
 }
 
 static void learn_limit(void *context, long long limit)
@@ -91,7 +98,7 @@ static void learn_limit(void *context, long long limit)
     const struct pc_hosted_backend *hosted = context;
 
     pc_quota_note_limit(&hosted->current->origin, limit);
-    show_budget(hosted);
+    name_step(hosted);
 }
 
 /* Each job of a series has the whole time limit, and may wait for its own slot of the quota. */
