@@ -1,74 +1,13 @@
-#include <ctype.h>
 #include <string.h>
 
-#include "base/text.h"
-#include "submission/python_tokens.h"
+#include "submission/cuda_tokens.h"
 #include "submission/tune/definitions.h"
 
 struct scanner {
-    const char *at, *end;
+    struct pc_cuda_lexer lexer;
     enum pc_cuda_setting setting;
     const struct pc_definition_sink *sink;
 };
-
-static bool sees(const struct scanner *scanner, const char *text)
-{
-    return (size_t)(scanner->end - scanner->at) >= strlen(text) &&
-           pc_starts_with(scanner->at, text);
-}
-
-/* In a Python string, a line may end with the two characters \n. */
-static bool at_line_end(const struct scanner *scanner)
-{
-    return scanner->at == scanner->end || *scanner->at == '\n' || *scanner->at == '\r' ||
-           (scanner->setting != PC_CUDA_IN_FILE && sees(scanner, "\\n"));
-}
-
-static bool at_comment(const struct scanner *scanner)
-{
-    return sees(scanner, "//") || sees(scanner, "/*");
-}
-
-static void skip_comment(struct scanner *scanner)
-{
-    if (sees(scanner, "//")) {
-        while (!at_line_end(scanner))
-            scanner->at++;
-        return;
-    }
-    scanner->at += 2;
-    while (scanner->at < scanner->end && !sees(scanner, "*/"))
-        scanner->at++;
-    if (scanner->at < scanner->end)
-        scanner->at += 2;
-}
-
-static void skip_string(struct scanner *scanner)
-{
-    for (scanner->at++; !at_line_end(scanner) && *scanner->at != '"'; scanner->at++)
-        scanner->at += sees(scanner, "\\\"");
-    scanner->at += sees(scanner, "\"");
-}
-
-static void skip_spaces(struct scanner *scanner)
-{
-    while (sees(scanner, " ") || sees(scanner, "\t"))
-        scanner->at++;
-}
-
-static struct pc_stretch take_name(struct scanner *scanner)
-{
-    const char *start = scanner->at;
-
-    while (scanner->at < scanner->end && pc_is_name_byte(*scanner->at))
-        scanner->at++;
-    return (struct pc_stretch){start, scanner->at};
-}
-
-static bool is_word(struct pc_stretch span, const char *word)
-{
-    return (size_t)(span.end - span.start) == strlen(word) && pc_starts_with(span.start, word);
-}
 
 /* "{TILE}", "%d" or "$TILE": Python fills it in, so the constant is Python's. */
 static bool is_placeholder(const struct scanner *scanner, struct pc_stretch value)
@@ -85,77 +24,76 @@ static bool is_placeholder(const struct scanner *scanner, struct pc_stretch valu
 
 static void report(const struct scanner *scanner, struct pc_definition definition)
 {
-    struct pc_stretch *value = &definition.value;
-
-    while (value->start < value->end && isspace((unsigned char)*value->start))
-        value->start++;
-    while (value->end > value->start && isspace((unsigned char)value->end[-1]))
-        value->end--;
-    if (is_placeholder(scanner, *value)) {
+    if (is_placeholder(scanner, definition.value)) {
         definition.is_local = true;
         definition.obstacle = "is filled in by Python";
-    } else if (value->start == value->end && !definition.obstacle) {
+    } else if (definition.value.start == definition.value.end && !definition.obstacle) {
         definition.obstacle = "has no value";
     }
     scanner->sink->take(scanner->sink->context, &definition);
 }
 
-/* The scanner is past the "#". */
+static void extend(struct pc_stretch *value, struct pc_cuda_token token)
+{
+    if (value->start == value->end)
+        value->start = token.start;
+    value->end = token.end;
+}
+
+/* The lexer is past the word "define". */
 static void scan_define(struct scanner *scanner)
 {
-    struct pc_definition definition = {0};
+    struct pc_cuda_token name = pc_cuda_next(&scanner->lexer);
+    struct pc_definition definition = {.name = {name.start, name.end},
+                                       .value = {name.end, name.end}};
 
-    skip_spaces(scanner);
-    if (!is_word(take_name(scanner), "define"))
+    if (name.kind != PC_CUDA_WORD)
         return;
-    skip_spaces(scanner);
-    definition.name = take_name(scanner);
-    if (sees(scanner, "("))
+    while (!pc_cuda_ends_line(pc_cuda_peek(&scanner->lexer)))
+        extend(&definition.value, pc_cuda_next(&scanner->lexer));
+    if (memchr(name.end, '\n', (size_t)(definition.value.end - name.end)))
+        definition.obstacle = "is a macro of several lines";
+    else if (definition.value.end > name.end && *name.end == '(')
         definition.obstacle = "is a macro with parameters";
-    definition.value.start = scanner->at;
-    while (!at_line_end(scanner) && !at_comment(scanner)) {
-        if (sees(scanner, "\\\n") || sees(scanner, "\\\r"))
-            definition.obstacle = "is a macro of several lines";
-        if (sees(scanner, "\""))
-            skip_string(scanner);
-        else
-            scanner->at++;
-    }
-    definition.value.end = scanner->at;
     report(scanner, definition);
 }
 
-/* Up to a comma, semicolon, comment or closing bracket that is not within brackets. */
-static struct pc_stretch take_value(struct scanner *scanner)
+/* Up to a comma, semicolon or closing bracket that is not within brackets. */
+static struct pc_stretch take_value(struct pc_cuda_lexer *lexer)
 {
-    const char *start = scanner->at;
+    struct pc_stretch value = {lexer->at, lexer->at};
 
-    for (int depth = 0; scanner->at < scanner->end; scanner->at++) {
-        if (depth == 0 && (strchr(",;)]}", *scanner->at) || at_comment(scanner)))
-            break;
-        depth += (strchr("([{", *scanner->at) != NULL) - (strchr(")]}", *scanner->at) != NULL);
+    for (int depth = 0;;) {
+        struct pc_cuda_token token = pc_cuda_peek(lexer);
+
+        if (token.kind == PC_CUDA_END || (depth == 0 && pc_cuda_is_sign(token, ",;)]}")))
+            return value;
+        depth += pc_cuda_is_sign(token, "([{") - pc_cuda_is_sign(token, ")]}");
+        if (pc_cuda_next(lexer).kind != PC_CUDA_NEWLINE)
+            extend(&value, token);
     }
-    return (struct pc_stretch){start, scanner->at};
 }
 
-/* The scanner is past the word: "int A = 1, B{2};". A function or an `if` defines nothing. */
+/* The lexer is past the word: "int A = 1, B{2};". A function or an `if` defines nothing. */
 static void scan_constexpr(struct scanner *scanner)
 {
+    struct pc_cuda_lexer *lexer = &scanner->lexer;
     struct pc_stretch name = {0};
 
-    while (scanner->at < scanner->end && !strchr("(;[#", *scanner->at)) {
-        if (at_comment(scanner)) {
-            skip_comment(scanner);
-        } else if (pc_is_name_byte(*scanner->at)) {
-            name = take_name(scanner);
-        } else if (name.start && (sees(scanner, "=") || sees(scanner, "{"))) {
-            bool is_doubled = scanner->setting == PC_CUDA_IN_F_STRING && sees(scanner, "{{");
+    while (pc_cuda_peek(lexer).kind != PC_CUDA_DIRECTIVE) {
+        struct pc_cuda_token token = pc_cuda_next(lexer);
 
-            scanner->at += is_doubled ? 2 : 1;
-            report(scanner, (struct pc_definition){.name = name, .value = take_value(scanner)});
+        if (token.kind == PC_CUDA_END || pc_cuda_is_sign(token, "(;["))
+            return;
+        if (token.kind == PC_CUDA_WORD) {
+            name = (struct pc_stretch){token.start, token.end};
+        } else if (name.start && pc_cuda_is_sign(token, "={")) {
+            /* An f-string doubles the braces that are C++'s own. */
+            if (scanner->setting == PC_CUDA_IN_F_STRING && *token.start == '{' &&
+                lexer->at < lexer->end && *lexer->at == '{')
+                pc_cuda_next(lexer);
+            report(scanner, (struct pc_definition){.name = name, .value = take_value(lexer)});
             name.start = NULL;
-        } else {
-            scanner->at++;
         }
     }
 }
@@ -163,20 +101,18 @@ static void scan_constexpr(struct scanner *scanner)
 void pc_scan_cuda(struct pc_stretch text, enum pc_cuda_setting setting,
                   const struct pc_definition_sink *sink)
 {
-    struct scanner scanner = {text.start, text.end, setting, sink};
+    struct scanner scanner = {
+        {.at = text.start, .end = text.end, .in_python = setting != PC_CUDA_IN_FILE},
+        setting,
+        sink};
 
-    while (scanner.at < scanner.end) {
-        if (at_comment(&scanner)) {
-            skip_comment(&scanner);
-        } else if (sees(&scanner, "\"")) {
-            skip_string(&scanner);
-        } else if (sees(&scanner, "\\n")) {
-            scanner.at += 2;
-        } else if (pc_is_name_byte(*scanner.at)) {
-            if (is_word(take_name(&scanner), "constexpr"))
-                scan_constexpr(&scanner);
-        } else if (*scanner.at++ == '#') {
+    for (struct pc_cuda_token token; (token = pc_cuda_next(&scanner.lexer)).kind != PC_CUDA_END;) {
+        /* In an f-string, a field before the "#" may stand for whole lines. */
+        bool is_hash = token.kind == PC_CUDA_DIRECTIVE || pc_cuda_is_sign(token, "#");
+
+        if (pc_cuda_token_is(token, "constexpr"))
+            scan_constexpr(&scanner);
+        else if (is_hash && pc_cuda_token_is(pc_cuda_next(&scanner.lexer), "define"))
             scan_define(&scanner);
-        }
     }
 }
