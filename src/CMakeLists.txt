@@ -56,7 +56,7 @@ function(popcorn_embed layer)
 endfunction()
 
 popcorn_embed(flow templates/AGENTS.md.in templates/workflow.md.in templates/native.md.in)
-popcorn_embed(submission python/wrapper.py bundle/popcorn_unpack.py)
+popcorn_embed(submission python/popcorn_wrapping.py python/wrapper.py bundle/popcorn_run.py)
 popcorn_embed(runner remote/workspace.sh evaluator/environment.sh
               python/popcorn_environment.py python/popcorn_launch.py python/popcorn_modal.py
               python/popcorn_observe.py python/popcorn_trace.py)

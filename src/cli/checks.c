@@ -1,9 +1,11 @@
 #include "cli/checks.h"
 
 #include "base/os/file.h"
+#include "cli/parts_list.h"
 #include "submission/bundle/bundle.h"
 #include "submission/bundle/places.h"
 #include "submission/check.h"
+#include "submission/kernelguard.h"
 
 const struct pc_option pc_with_options[] = {
     {.name = "with",
@@ -13,15 +15,23 @@ const struct pc_option pc_with_options[] = {
     {0},
 };
 
+/* A Python bundle gives its data files back as they were. */
+static bool is_converted(const struct pc_sources *sources, size_t index)
+{
+    return index == 0 || pc_is_cuda_file(sources->files->name) ||
+           pc_is_python_file(sources->files[index].name);
+}
+
 int pc_cli_load_sources(struct pc_cli *cli, struct pc_sources *sources,
                         const struct pc_source_paths *paths, struct pc_error *err)
 {
     if (pc_sources_load(sources, paths, err) < 0)
         return -1;
     for (size_t i = 0; i < sources->count; i++)
-        if (sources->files[i].was_utf16)
+        if (sources->files[i].encoding != PC_UTF8 && is_converted(sources, i))
             pc_cli_note(cli, "'%s' is saved as UTF-16; it is used as UTF-8",
                         sources->files[i].path);
+    pc_cli_list_parts(cli, sources);
     return 0;
 }
 
@@ -80,6 +90,28 @@ static void describe(struct pc_error *err, const char *path, const struct pc_pro
     pc_error_set_hint(err, "%s", problem->hint);
 }
 
+static int report(struct pc_cli *cli, const char *const *paths, const struct pc_problems *problems,
+                  struct pc_error *err)
+{
+    if (problems->total == 0)
+        return 0;
+    if (cli->json)
+        write_problems(pc_cli_json(cli), paths, problems);
+    if (problems->total > problems->count)
+        pc_cli_note(cli, "these are the first %zu of %zu problems", problems->count,
+                    problems->total);
+    /* The last one is the command's own error, and so is printed in the same form. */
+    for (size_t i = 0; i < problems->count; i++) {
+        describe(err, paths[i], &problems->items[i]);
+        if (i + 1 == problems->count)
+            break;
+        if (problems->items[i].hint == problems->items[i + 1].hint)
+            err->hint[0] = '\0';
+        pc_cli_print_error(cli, err);
+    }
+    return -1;
+}
+
 int pc_cli_check(struct pc_cli *cli, const struct pc_submission *submission,
                  const char *leaderboard, struct pc_error *err)
 {
@@ -87,22 +119,47 @@ int pc_cli_check(struct pc_cli *cli, const struct pc_submission *submission,
     const char *paths[PC_MOST_PROBLEMS] = {0};
 
     pc_check(&problems, submission, leaderboard);
-    if (problems.total == 0)
-        return 0;
     for (size_t i = 0; i < problems.count; i++)
         paths[i] = locate(&cli->arena, &problems.items[i], submission);
-    if (cli->json)
-        write_problems(pc_cli_json(cli), paths, &problems);
-    if (problems.total > problems.count)
-        pc_cli_note(cli, "these are the first %zu of %zu problems", problems.count, problems.total);
-    /* The last one is the command's own error, and so is printed in the same form. */
-    for (size_t i = 0; i < problems.count; i++) {
-        describe(err, paths[i], &problems.items[i]);
-        if (i + 1 == problems.count)
-            break;
-        if (problems.items[i].hint == problems.items[i + 1].hint)
-            err->hint[0] = '\0';
-        pc_cli_print_error(cli, err);
+    return report(cli, paths, &problems, err);
+}
+
+int pc_cli_run_kernelguard(struct pc_cli *cli, const struct pc_submission *submission,
+                           const struct pc_sources *sources, struct pc_error *err)
+{
+    const char *program = pc_kernelguard_program(), *paths[PC_MOST_PROBLEMS] = {0};
+    struct pc_problems problems = {0};
+    int refused = 0;
+
+    if (!program)
+        return 0;
+
+    /* It names no lines, so each file goes alone too: that tells which one is at fault. */
+    for (size_t i = 0; sources->count > 1 && i < sources->count; i++) {
+        const struct pc_input_file *file = &sources->files[i];
+
+        if (problems.count == PC_MOST_PROBLEMS || (i > 0 && !pc_is_python_file(file->name)))
+            continue;
+        refused = pc_kernelguard_check(&problems.items[problems.count], program, file->text,
+                                       file->size, err);
+        if (refused < 0)
+            return -1;
+        paths[problems.count] = file->path;
+        problems.count += (size_t)refused;
     }
-    return -1;
+    if (problems.count == 0) {
+        refused = pc_kernelguard_check(problems.items, program, pc_buf_text(&submission->text),
+                                       submission->text.size, err);
+        if (refused < 0)
+            return -1;
+        if (sources->count > 1)
+            problems.items->hint =
+                "each file passes alone; it is their code together that is refused";
+        paths[0] = submission->path;
+        problems.count = (size_t)refused;
+    }
+    problems.total = problems.count;
+    if (problems.total == 0 && cli->diag.is_terminal)
+        pc_cli_note(cli, "KernelGuard passes it too");
+    return report(cli, paths, &problems, err);
 }

@@ -9,7 +9,8 @@
 /* --with, for a PC_OPT_GROUP row at a struct pc_strings. */
 extern const struct pc_option pc_with_options[];
 
-/* Both say so if a file was converted. Release the result whether or not they succeed. */
+/* Both say what was converted, and what folders gave. Release the result whether or not they
+ * succeed. */
 int pc_cli_load_sources(struct pc_cli *cli, struct pc_sources *sources,
                         const struct pc_source_paths *paths, struct pc_error *err);
 int pc_cli_load_submission(struct pc_cli *cli, struct pc_submission *submission,
@@ -17,5 +18,8 @@ int pc_cli_load_submission(struct pc_cli *cli, struct pc_submission *submission,
 /* Fails with each problem as "file:line:column: message". `leaderboard` may be NULL. */
 int pc_cli_check(struct pc_cli *cli, const struct pc_submission *submission,
                  const char *leaderboard, struct pc_error *err);
+/* Fails in the same way if KernelGuard is installed and refuses the submission or a Python part. */
+int pc_cli_run_kernelguard(struct pc_cli *cli, const struct pc_submission *submission,
+                           const struct pc_sources *sources, struct pc_error *err);
 
 #endif

@@ -1,7 +1,6 @@
 #include "job/submission.h"
 
 #include "base/os/file.h"
-#include "base/unicode.h"
 
 /* Well above the service's limit, which the checks explain and which a local run does not have. */
 enum { LARGEST_FILE_MIB = 16 };
@@ -18,18 +17,6 @@ static int take_digest(struct pc_submission *submission, struct pc_error *err)
         return -1;
     return pc_sha256_hex(submission->sha256, pc_buf_text(&submission->text), submission->text.size,
                          err);
-}
-
-int pc_submission_load(struct pc_submission *submission, const char *path, struct pc_error *err)
-{
-    start(submission, path);
-    if (pc_read_file(&submission->text, path, err) < 0) {
-        if (submission->text.state == PC_BUF_FULL)
-            return pc_hint(err, "the service takes at most 1,000,000 bytes");
-        return -1;
-    }
-    submission->was_utf16 = pc_text_decode(&submission->text) != PC_UTF8;
-    return take_digest(submission, err);
 }
 
 int pc_submission_from_text(struct pc_submission *submission, const char *name, const char *text,

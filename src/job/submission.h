@@ -13,9 +13,7 @@ struct pc_submission {
     char sha256[PC_SHA256_HEX_SIZE]; /* of `text` */
 };
 
-/* Release the submission whether or not this succeeds. */
-int pc_submission_load(struct pc_submission *submission, const char *path, struct pc_error *err);
-/* The same for source that the service gave back. `name` is borrowed. */
+/* For source that the service gave back. `name` is borrowed. Release it even after a failure. */
 int pc_submission_from_text(struct pc_submission *submission, const char *name, const char *text,
                             struct pc_error *err);
 void pc_submission_release(struct pc_submission *submission);

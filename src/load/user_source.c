@@ -151,6 +151,15 @@ static void place_traced_lines(struct pc_timeline *timeline, const char *name,
     }
 }
 
+static bool is_file_of(const struct pc_source_file *file, const struct part *part)
+{
+    const char *name = pc_part_name_in_path(file->path);
+
+    if (name)
+        return pc_equal(part->file->name, name);
+    return pc_equal(pc_path_base(part->file->name), file->name);
+}
+
 /* Python counts the lines of the whole bundle. A C compiler has followed its #line marks. */
 static void use_parts(struct pc_capture *capture, struct pc_timeline *timeline, const char *name,
                       const char *text, struct pc_text_lines lines)
@@ -169,7 +178,7 @@ static void use_parts(struct pc_capture *capture, struct pc_timeline *timeline, 
         for (size_t i = 0; is_whole && i < capture->launch_count; i++)
             translate_launch(&translation, &capture->launches[i]);
         for (const struct part *part = parts; part && !is_whole; part = part->next)
-            if (pc_equal(pc_path_base(part->file->name), file->name)) {
+            if (is_file_of(file, part)) {
                 file->lines = part->lines;
                 file->line_count = part->file->line_count;
             }
@@ -200,7 +209,7 @@ int pc_use_submitted_source(struct pc_capture *capture, const char *name, const 
 
         if (is_submission)
             file->name = submission.name;
-        if (lines.count == 0)
+        if (lines.count == 0 || pc_part_name_in_path(file->path))
             continue;
         /* Triton's cache names the file that it first compiled, which may be gone or edited. */
         if (is_submission || (pc_ends_with(name, ".py") && pc_equal(file->name, name))) {

@@ -7,7 +7,8 @@
 enum { PC_SUBMISSION_LIMIT = 1000000, PC_MOST_PROBLEMS = 20 };
 
 struct pc_problem {
-    const char *id; /* "empty", "too_large", "not_utf8", "extension", "banned_word", "directive" */
+    /* "empty", "too_large", "not_utf8", "extension", "banned_word", "directive", "kernelguard" */
+    const char *id;
     size_t line, column; /* from 1; a column counts characters */
     char message[400];
     const char *hint;

@@ -32,8 +32,10 @@ static const char *skip_spaces(const char *text)
 const char *pc_user_place(struct pc_arena *arena, const struct pc_submission *submission,
                           const char *path, unsigned long line, const char *text)
 {
-    const char *name = pc_path_base(path);
+    const char *name = pc_part_name_in_path(path);
 
+    if (!name)
+        name = pc_path_base(path);
     if (pc_is_submission_path(path) && pc_ends_with(path, ".py"))
         return pc_submission_place(arena, submission, line);
     /* A C compiler has followed a bundle's #line marks. */
@@ -104,7 +106,7 @@ static const char *read_syntax_error(const struct reader *reader)
     start += strlen(opening);
 
     const char *path = pc_arena_copy_span(reader->arena, start, (size_t)(number - start));
-    if (!pc_is_submission_path(path) && !strstr(path, PC_PARTS_FOLDER))
+    if (!pc_is_submission_path(path) && !pc_part_name_in_path(path))
         return NULL;
 
     unsigned long line = strtoul(number + strlen(mark), &end, 10);

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "submission/bundle/places.h"
 
 struct words {
     const char *line, *at, *end;
@@ -71,13 +72,22 @@ bool pc_directive_next(struct pc_directive_reader *reader, struct pc_directive *
     return false;
 }
 
+/* Only the main file of a bundle says where it goes. The first line is always that file's. */
+static bool is_in_part(const char *text, size_t line)
+{
+    struct pc_part_place first, place;
+
+    return pc_bundle_locate(&first, text, 1) && pc_bundle_locate(&place, text, line) &&
+           !pc_equal(first.file, place.file);
+}
+
 struct pc_directive pc_directive_find(const struct pc_buf *text, enum pc_directive_key key)
 {
     struct pc_directive_reader reader = {.text = text};
     struct pc_directive found = {0}, next;
 
     while (pc_directive_next(&reader, &next))
-        if (next.key == key && next.value_count > 0 &&
+        if (next.key == key && next.value_count > 0 && !is_in_part(pc_buf_text(text), next.line) &&
             !(key == PC_DIRECTIVE_LEADERBOARD && found.leading && !next.leading))
             found = next;
     return found;

@@ -1,47 +1,31 @@
 #include "submission/sources.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/os/file.h"
+#include "base/os/system.h"
 #include "base/text.h"
-#include "base/unicode.h"
-#include "job/submission.h"
-#include "submission/bundle/places.h"
+#include "submission/folder/choose.h"
+#include "submission/folder/secrets.h"
+#include "submission/folder/walk.h"
+#include "submission/task_files.h"
 
-enum { MOST_FILES = 500, DEEPEST_FOLDER = 16 };
-
-struct loader {
-    struct pc_sources *sources;
-    const char *output;
-};
-
-bool pc_is_cuda_file(const char *name)
-{
-    static const char *const endings[] = {".cu", ".cuh", ".cpp", ".cc", ".c", ".h", ".hpp", ".inl"};
-
-    for (size_t i = 0; i < PC_COUNT(endings); i++)
-        if (pc_ends_with(name, endings[i]))
-            return true;
-    return false;
-}
-
-static int read_source(struct pc_sources *sources, struct pc_input_file *file, struct pc_error *err)
-{
-    struct pc_submission loaded;
-    int result = pc_submission_load(&loaded, file->path, err);
-
-    file->size = loaded.text.size;
-    file->text = pc_arena_copy_span(&sources->arena, pc_buf_text(&loaded.text), file->size);
-    file->was_utf16 = loaded.was_utf16;
-    pc_submission_release(&loaded);
-    return result < 0 ? -1 : pc_arena_check(&sources->arena, err);
-}
+enum { MOST_FILES = 500 };
 
 static int append(struct pc_sources *sources, const struct pc_input_file *file,
                   struct pc_error *err)
 {
+    for (size_t i = 0; i < sources->count; i++) {
+        const struct pc_input_file *other = &sources->files[i];
+
+        if (!pc_equal(file->name, other->name))
+            continue;
+        if (pc_is_same_file(file->path, other->path))
+            return 0;
+        return pc_fail(err, PC_EINPUT, "'%s' and '%s' would both be '%s' in the bundle",
+                       other->path, file->path, file->name);
+    }
     if (sources->count == MOST_FILES) {
         pc_error_set(err, PC_EINPUT, "--with names more than %d files", MOST_FILES);
         return pc_hint(err, "name only those that the kernel needs");
@@ -53,154 +37,129 @@ static int append(struct pc_sources *sources, const struct pc_input_file *file,
     return 0;
 }
 
-/* The evaluator has imported these before it imports the submission. */
-static bool is_the_tasks_module(const char *name)
+static int add_named_file(struct pc_sources *sources, const char *path, const char *name,
+                          struct pc_error *err)
 {
-    static const char *const modules[] = {"task", "utils", "reference", "eval", "submission"};
+    struct pc_input_file file = {.path = path, .name = pc_arena_copy(&sources->arena, name)};
 
-    for (size_t i = 0; i < PC_COUNT(modules); i++) {
-        const char *rest = name + strlen(modules[i]);
+    if (pc_equal(name, sources->files->name) && pc_is_same_file(path, sources->files->path))
+        return 0;
+    if (pc_input_file_read(&file, &sources->arena, err) < 0)
+        return -1;
 
-        if (pc_starts_with(name, modules[i]) &&
-            (pc_equal(rest, ".py") || (*rest == '/' && pc_ends_with(rest, ".py"))))
-            return true;
+    const char *secret = pc_find_secret(&file);
+    if (secret) {
+        pc_error_set(err, PC_EINPUT,
+                     "%s:%zu: this looks like a key or a password, so the file is "
+                     "not bundled",
+                     path, pc_input_file_line(&file, secret));
+        return pc_hint(err, "take it out; others can read what is submitted");
     }
-    return false;
-}
-
-static int check_part(const struct pc_input_file *file, struct pc_error *err)
-{
-    if (strlen(file->text) < file->size ||
-        pc_utf8_valid_prefix(file->text, file->size) < file->size) {
-        pc_error_set(err, PC_EINPUT, "'%s' is not UTF-8 text, so it cannot be bundled", file->path);
-        return pc_hint(err, "save it as UTF-8, or leave it out by naming the others one by one");
-    }
-    if (is_the_tasks_module(file->name)) {
+    if (pc_is_task_module(name)) {
         pc_error_set(err, PC_EINPUT,
                      "'%s' has the name of one of the task's own modules, which would be imported "
                      "in its place",
-                     file->path);
+                     path);
         return pc_hint(err, "rename it; if it is a copy of the task's, leave it out");
     }
+    return append(sources, &file, err);
+}
+
+/* Absolute, without "." and "..", and with its links left as they are. */
+static int tidy_path(char out[PC_PATH_MAX], const char *path, struct pc_error *err)
+{
+    char whole[PC_PATH_MAX];
+
+    if (pc_path_absolute(whole, path, err) < 0)
+        return -1;
+
+    size_t root = pc_path_root(whole), used = root;
+    memcpy(out, whole, root);
+    for (const char *at = whole + root; *at; at += strspn(at, pc_system.separators)) {
+        size_t size = strcspn(at, pc_system.separators);
+
+        if (size == 2 && pc_starts_with(at, "..")) {
+            while (used > root && out[--used] != '/')
+                continue;
+        } else if (size > 1 || (size == 1 && *at != '.')) {
+            if (used > root)
+                out[used++] = '/';
+            memcpy(out + used, at, size);
+            used += size;
+        }
+        at += size;
+    }
+    out[used] = '\0';
     return 0;
 }
 
-static int add_file(struct loader *loader, const char *path, const char *name, bool is_in_folder,
-                    struct pc_error *err)
-{
-    struct pc_sources *sources = loader->sources;
-    struct pc_input_file file = {.path = pc_arena_copy(&sources->arena, path),
-                                 .name = pc_arena_copy(&sources->arena, name)};
-
-    for (size_t i = 0; i < sources->count; i++) {
-        if (pc_is_same_file(path, sources->files[i].path))
-            return 0;
-        if (pc_equal(name, sources->files[i].name))
-            return pc_fail(err, PC_EINPUT, "'%s' and '%s' would both be '%s' in the bundle",
-                           sources->files[i].path, path, name);
-    }
-    if (read_source(sources, &file, err) < 0)
-        return -1;
-    if (is_in_folder && pc_is_bundle(file.text))
-        return 0;
-    if (loader->output && pc_is_same_file(path, loader->output))
-        return pc_fail(err, PC_EUSAGE, "--output would overwrite '%s', which is a part", path);
-    return check_part(&file, err) < 0 ? -1 : append(sources, &file, err);
-}
-
-static int is_wanted(const struct dirent *entry)
-{
-    const char *name = entry->d_name;
-
-    return name[0] != '.' && !pc_equal(name, "__pycache__") && !pc_ends_with(name, ".pyc") &&
-           !pc_ends_with(name, "~") && !pc_starts_with(name, "popcorn-profile-");
-}
-
-/* In the order of the names, so that the same files always make the same bundle. */
-static int add_folder(struct loader *loader, const char *path, const char *name, int depth,
-                      struct pc_error *err)
-{
-    struct pc_arena *arena = &loader->sources->arena;
-    struct dirent **entries;
-
-    if (depth > DEEPEST_FOLDER)
-        return pc_fail(err, PC_EINPUT, "'%s' is nested too deep, or a link leads in a circle",
-                       path);
-
-    int count = scandir(path, &entries, is_wanted, alphasort), result = 0;
-    if (count < 0)
-        return pc_fail_errno(err, PC_EINPUT, "cannot read '%s'", path);
-    for (int i = 0; i < count; i++) {
-        const char *entry = entries[i]->d_name;
-        const char *inner_path =
-            pc_arena_printf(arena, "%s%s%s", path, pc_ends_with(path, "/") ? "" : "/", entry);
-        const char *inner_name = pc_arena_printf(arena, "%s%s%s", name, *name ? "/" : "", entry);
-
-        if (result == 0 && pc_is_directory(inner_path))
-            result = add_folder(loader, inner_path, inner_name, depth + 1, err);
-        else if (result == 0 && pc_is_same_file(inner_path, inner_path)) /* a regular file */
-            result = add_file(loader, inner_path, inner_name, true, err);
-        free(entries[i]);
-    }
-    free((void *)entries);
-    return result;
-}
-
 /*
- * Its path from `home`, the main file's folder; one that is elsewhere goes beside the main file. A
- * link keeps its own name, since that is what gets imported.
+ * Its path from the main file's folder; one that is elsewhere goes beside the main file. Links keep
+ * their own names, since those are what gets imported.
  */
 static int name_of(char out[PC_PATH_MAX], const char *path, const char *home, struct pc_error *err)
 {
-    char typed[PC_PATH_MAX], parent[PC_PATH_MAX], folder[PC_PATH_MAX], whole[PC_PATH_MAX];
+    char whole[PC_PATH_MAX], real_home[PC_PATH_MAX], folder[PC_PATH_MAX], real[PC_PATH_MAX];
 
-    if (pc_path(typed, err, "%s", path) < 0)
-        return -1;
-    for (size_t end = strlen(typed); end > 1 && typed[end - 1] == '/';)
-        typed[--end] = '\0';
-    pc_path_parent(parent, typed);
-    if (!realpath(typed, whole) || !realpath(parent, folder))
+    if (!realpath(path, real) || !realpath(home, real_home))
         return pc_fail_errno(err, PC_EINPUT, "cannot read '%s'", path);
-
-    const char *base = pc_path_base(typed);
-    if (pc_equal(whole, home))
-        return pc_path(out, err, "%s", "");
-    if (!pc_equal(base, ".") && !pc_equal(base, "..") &&
-        pc_path(whole, err, "%s/%s", folder, base) < 0)
+    if (tidy_path(whole, path, err) < 0)
         return -1;
+    if (pc_equal(real, real_home))
+        return pc_path(out, err, "%s", "");
 
-    bool is_inside = pc_starts_with(whole, home) && whole[strlen(home)] == '/';
-    return pc_path(out, err, "%s", is_inside ? whole + strlen(home) + 1 : pc_path_base(whole));
+    /* The name starts after the outermost folder in the path that is the main file's. */
+    for (const char *end = whole; (end = strchr(end, '/')); end++) {
+        pc_format(folder, sizeof folder, "%.*s", (int)(end + 1 - whole), whole);
+        if (realpath(folder, real) && pc_equal(real, real_home))
+            return pc_path(out, err, "%s", end + 1);
+    }
+    pc_path_parent(folder, whole);
+
+    const char *inside = realpath(folder, real) ? pc_path_below(real, real_home) : NULL;
+    return pc_path(out, err, "%s%s%s", inside ? inside : "", inside && *inside ? "/" : "",
+                   pc_path_base(whole));
+}
+
+static int add_paths(struct pc_sources *sources, const struct pc_source_paths *paths,
+                     struct pc_error *err)
+{
+    struct pc_folder_entries *entries = &sources->entries;
+    char home[PC_PATH_MAX], name[PC_PATH_MAX];
+
+    pc_path_parent(home, paths->main);
+    for (const char *const *path = paths->with; *path; path++) {
+        if (name_of(name, *path, home, err) < 0)
+            return -1;
+        if ((pc_is_directory(*path) ? pc_folder_walk(entries, *path, name, &sources->arena, err)
+                                    : add_named_file(sources, *path, name, err)) < 0)
+            return -1;
+    }
+    if (pc_folder_choose(entries, sources->files, sources->count, &sources->arena, err) < 0)
+        return -1;
+    for (size_t i = 0; i < entries->count; i++)
+        if (entries->items[i].verdict == PC_TAKEN &&
+            append(sources, &entries->items[i].file, err) < 0)
+            return -1;
+    return pc_arena_check(&sources->arena, err);
 }
 
 int pc_sources_load(struct pc_sources *sources, const struct pc_source_paths *paths,
                     struct pc_error *err)
 {
     struct pc_input_file main_file = {.path = paths->main, .name = pc_path_base(paths->main)};
-    struct loader loader = {.sources = sources, .output = paths->output};
-    char parent[PC_PATH_MAX], home[PC_PATH_MAX], name[PC_PATH_MAX];
 
     *sources = (struct pc_sources){0};
-    if (read_source(sources, &main_file, err) < 0 || append(sources, &main_file, err) < 0)
+    if (pc_input_file_read(&main_file, &sources->arena, err) < 0 ||
+        append(sources, &main_file, err) < 0)
         return -1;
-    if (!paths->with)
-        return 0;
-    pc_path_parent(parent, paths->main);
-    if (!realpath(parent, home))
-        return pc_fail_errno(err, PC_EINPUT, "cannot read '%s'", parent);
-    for (const char *const *path = paths->with; *path; path++) {
-        if (name_of(name, *path, home, err) < 0)
-            return -1;
-        if ((pc_is_directory(*path) ? add_folder(&loader, *path, name, 0, err)
-                                    : add_file(&loader, *path, name, false, err)) < 0)
-            return -1;
-    }
-    return pc_arena_check(&sources->arena, err);
+    return paths->with ? add_paths(sources, paths, err) : 0;
 }
 
 void pc_sources_release(struct pc_sources *sources)
 {
     free(sources->files);
+    free(sources->entries.items);
     pc_arena_release(&sources->arena);
     *sources = (struct pc_sources){0};
 }

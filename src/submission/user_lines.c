@@ -5,6 +5,7 @@
 
 #include "base/os/file.h"
 #include "base/text.h"
+#include "submission/bundle/places.h"
 #include "submission/python_text.h"
 
 /* Matching costs the product of the two lengths, so larger files keep their own lines. */
@@ -34,6 +35,8 @@ bool pc_is_submission_path(const char *path)
 {
     const char *name = pc_path_base(path);
 
+    if (pc_part_name_in_path(path))
+        return false;
     return pc_equal(name, "submission.py") || pc_equal(name, "submission.cu");
 }
 

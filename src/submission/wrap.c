@@ -8,6 +8,9 @@
 
 #define RANGE "custom_kernel"
 
+static const unsigned char wrapping[] = {
+#include "popcorn_wrapping.py.inc"
+};
 static const unsigned char wrapper[] = {
 #include "wrapper.py.inc"
 };
@@ -63,6 +66,16 @@ enum pc_evaluator_kind pc_evaluator_kind_of(const struct pc_task *task)
     return has_other_modes ? PC_EVALUATOR_LACKS_PROFILE_MODE : PC_EVALUATOR_OTHER;
 }
 
+/* The service takes one file, so the module's text stands in for the line that imports it. */
+static void add_wrapper(struct pc_buf *out)
+{
+    const char *text = (const char *)wrapper, *import = strstr(text, "from popcorn_wrapping ");
+
+    pc_buf_add_text(out, "\n\n# Added by popcorn to this copy, for a profile only.\n");
+    pc_buf_add(out, text, (size_t)(import - text));
+    pc_buf_printf(out, "%s%s", (const char *)wrapping, strchr(import, '\n') + 1);
+}
+
 static int append(struct pc_wrap *wrap, const struct pc_submission *submission,
                   bool evaluator_has_range, struct pc_error *err)
 {
@@ -70,10 +83,11 @@ static int append(struct pc_wrap *wrap, const struct pc_submission *submission,
 
     wrap->kind = PC_WRAP_APPENDED;
     wrap->copy = *submission;
-    *text = PC_BUF(submission->text.size + 2 * sizeof wrapper);
+    *text = PC_BUF(submission->text.size + 2 * (sizeof wrapping + sizeof wrapper));
     pc_buf_add(text, pc_buf_text(&submission->text), submission->text.size);
-    pc_buf_printf(text, "\n\n%s\n\ncustom_kernel = _popcorn_profiled(custom_kernel, %lld, %s)\n",
-                  (const char *)wrapper, wrap->warmup, evaluator_has_range ? "True" : "False");
+    add_wrapper(text);
+    pc_buf_printf(text, "\n\ncustom_kernel = popcorn_profiled(custom_kernel, %lld, %s)\n",
+                  wrap->warmup, evaluator_has_range ? "True" : "False");
     if (pc_buf_check(text, PC_EINPUT, "the wrapped submission", err) < 0)
         return -1;
     return pc_sha256_hex(wrap->copy.sha256, text->data, text->size, err);

@@ -1,17 +1,23 @@
-/* A user's source: the finders of constants, the bundler and its marks; and formulas. */
+/* A user's source: the finders of constants, kernels and keys, the bundler, its marks; and
+ * formulas. */
 #include <stdlib.h>
 
 #include "capture_fuzz.h"
 
+#include "analysis/call/own_kernels.h"
 #include "analysis/values/quantity.h"
 #include "submission/bundle/bundle.h"
+#include "submission/bundle/includes.h"
 #include "submission/bundle/places.h"
+#include "submission/folder/secrets.h"
+#include "submission/python_modules.h"
 #include "submission/tune/constants.h"
 
-static void read_as(const char *name, const char *text)
+static void read_as(const char *name, const char *part, const char *text)
 {
-    struct pc_input_file files[] = {{name, name, text, strlen(text), false},
-                                    {"part.h", "part.h", text, strlen(text), false}};
+    struct pc_input_file files[] = {
+        {.path = name, .name = name, .text = text, .size = strlen(text)},
+        {.path = part, .name = part, .text = text, .size = strlen(text)}};
     const struct pc_sources sources = {.files = files, .count = 1};
     struct pc_submission bundle;
     struct pc_constant constant;
@@ -23,6 +29,23 @@ static void read_as(const char *name, const char *text)
     if (pc_bundle(&bundle, files, PC_COUNT(files), &err) == 0)
         pc_bundle_locate(&place, pc_buf_text(&bundle.text), files[0].size);
     pc_submission_release(&bundle);
+
+    struct pc_cuda_lexer lexer = {.at = text, .end = text + files->size};
+    struct pc_include include;
+    while (pc_include_next(&include, &lexer, &files[1]))
+        require(lexer.at <= lexer.end);
+    pc_python_import_of(&files[1], "a/__init__.py");
+    pc_find_secret(&files[1]);
+    pc_is_secret_name(text);
+}
+
+static void find_kernels(const char *text)
+{
+    struct pc_arena arena = {0};
+    struct pc_names names = {0};
+
+    pc_find_own_kernels(&names, text, &arena);
+    pc_arena_release(&arena);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -34,8 +57,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     require(text != NULL);
     memcpy(text, data, size);
-    read_as("main.py", text);
-    read_as("main.cu", text);
+    read_as("main.py", "part.h", text);
+    read_as("main.py", "a/part.py", text);
+    read_as("main.cu", "part.h", text);
+    find_kernels(text);
     pc_bundle_locate(&place, text, size / 8);
     if (pc_parse_formula(&value, &(struct pc_formula){text, "FLOP/s", "--flops"}, "n: 4; k: 2",
                          &err) == 0)

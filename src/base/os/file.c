@@ -161,6 +161,17 @@ bool pc_is_directory(const char *path)
     return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
+const char *pc_path_below(const char *path, const char *folder)
+{
+    if (!pc_starts_with(path, folder))
+        return NULL;
+
+    const char *rest = path + strlen(folder);
+    if (*rest == '/')
+        return rest + 1;
+    return !*rest || pc_ends_with(folder, "/") ? rest : NULL;
+}
+
 bool pc_is_same_file(const char *first, const char *second)
 {
     struct stat a, b;

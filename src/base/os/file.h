@@ -23,6 +23,9 @@ const char *pc_path_from_here(const char *path);
 bool pc_is_working_directory(const char *path);
 /* Borrowed from `path`. */
 const char *pc_path_base(const char *path);
+/* What follows `folder` in a path, by their text: "" for the folder itself, NULL if it is outside.
+ */
+const char *pc_path_below(const char *path, const char *folder);
 /* Whether a path from someone else stays below the folder that it is relative to. */
 bool pc_path_is_inside(const char *path);
 /*

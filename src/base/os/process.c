@@ -57,26 +57,35 @@ static int collect(struct pc_process *process, struct pollfd pipes[2], struct pc
     }
 }
 
-static int check_status(int status, struct pc_buf *errors, struct pc_error *err)
+static int check_status(int status, int highest, struct pc_buf *errors, struct pc_error *err)
 {
     const char *words = errors->data ? pc_trim(errors->data) : "";
 
-    if (status == 0)
+    if (status >= 0 && status <= highest)
         return 0;
     return pc_fail(err, PC_EINPUT, "it ended with %s %d%s%s", status < 0 ? "signal" : "exit status",
                    abs(status), *words ? ": " : "", words);
 }
 
-static int run(struct pc_buf *out, int out_fd, const char *const *argv, double time_limit_s,
+/* A descriptor of -1 is /dev/null. An exit status up to the highest is no failure. */
+struct channels {
+    int in_fd, out_fd;
+    struct pc_buf *out; /* in place of out_fd */
+    int highest_status;
+};
+
+static int run(struct channels channels, const char *const *argv, double time_limit_s,
                struct pc_error *err)
 {
+    struct pc_buf *out = channels.out;
     int out_pipe[2] = {-1, -1}, error_pipe[2] = {-1, -1}, result = -1;
     struct pc_buf errors = PC_BUF(64 * PC_KIB);
     struct pc_process process;
 
     if ((!out || pc_pipe(out_pipe, err) == 0) && pc_pipe(error_pipe, err) == 0) {
-        struct pc_process_plan plan = {.argv = argv,
-                                       .fds = {-1, out ? out_pipe[1] : out_fd, error_pipe[1], -1}};
+        struct pc_process_plan plan = {
+            .argv = argv,
+            .fds = {channels.in_fd, out ? out_pipe[1] : channels.out_fd, error_pipe[1], -1}};
 
         result = pc_process_start(&process, &plan, err);
     }
@@ -89,7 +98,7 @@ static int run(struct pc_buf *out, int out_fd, const char *const *argv, double t
     if (result == 0) {
         result = collect(&process, pipes, (struct pc_buf *[]){out, &errors}, time_limit_s, err);
         pc_process_end(&process, 1);
-        if (result < 0 || check_status(process.status, &errors, err) < 0)
+        if (result < 0 || check_status(process.status, channels.highest_status, &errors, err) < 0)
             result = pc_context(err, "'%s' failed", argv[0]);
     }
     pc_close(&pipes[0].fd);
@@ -102,12 +111,28 @@ static int run(struct pc_buf *out, int out_fd, const char *const *argv, double t
 int pc_process_output(struct pc_buf *out, const char *const *argv, double time_limit_s,
                       struct pc_error *err)
 {
-    return run(out, -1, argv, time_limit_s, err);
+    return run((struct channels){.in_fd = -1, .out_fd = -1, .out = out}, argv, time_limit_s, err);
 }
 
 int pc_process_output_to(int fd, const char *const *argv, double time_limit_s, struct pc_error *err)
 {
-    return run(NULL, fd, argv, time_limit_s, err);
+    return run((struct channels){.in_fd = -1, .out_fd = fd}, argv, time_limit_s, err);
+}
+
+int pc_process_filter(struct pc_buf *out, const struct pc_filter *filter, struct pc_error *err)
+{
+    /* From a file, the program can take its input at any pace. */
+    int fd = pc_spool_open(err), result;
+
+    if (fd < 0)
+        return -1;
+    if (pc_write_all(fd, filter->input, filter->input_size) < 0 || lseek(fd, 0, SEEK_SET) < 0)
+        result = pc_fail_errno(err, PC_EIO, "cannot write the input of '%s'", filter->argv[0]);
+    else
+        result = run((struct channels){fd, -1, out, filter->highest_status}, filter->argv,
+                     filter->time_limit_s, err);
+    close(fd);
+    return result;
 }
 
 int pc_process_launch(const char *const *argv, struct pc_error *err)

@@ -21,6 +21,18 @@ int pc_process_output(struct pc_buf *out, const char *const *argv, double time_l
 /* The same, with stdout written to a descriptor. */
 int pc_process_output_to(int fd, const char *const *argv, double time_limit_s,
                          struct pc_error *err);
+
+struct pc_filter {
+    const char *const *argv;
+    const char *input;
+    size_t input_size;
+    double time_limit_s;
+    int highest_status; /* of those that are no failure: 1 for grep */
+};
+
+/* The same as pc_process_output, for a program that reads its standard input. */
+int pc_process_filter(struct pc_buf *out, const struct pc_filter *filter, struct pc_error *err);
+
 /* Whether the program is on the PATH. */
 bool pc_is_installed(const char *program);
 /* Starts a program, such as a browser, with no input or output, and leaves it running. */

@@ -31,8 +31,7 @@ static void report(struct pc_cli *cli, const char *path, const struct pc_submiss
 static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
 {
     const struct bundle_args *args = parsed;
-    const struct pc_source_paths paths = {
-        .main = cli->operands.items[0], .with = args->with.items, .output = args->output};
+    const struct pc_source_paths paths = {.main = cli->operands.items[0], .with = args->with.items};
     struct pc_submission bundle;
 
     if (!args->output)
@@ -56,7 +55,9 @@ const struct pc_command pc_cmd_bundle = {
     .description =
         "Writes the file that 'popcorn submit FILE --with PATH' would send. Helper modules "
         "import, and other files are found beside __file__, as they were before. In CUDA, "
-        "each part takes the place of its #include. Every part stays plain text.",
+        "each part takes the place of its #include. Every part stays plain text.\n"
+        "A folder gives the source and data that the kernel can use, and they are listed. Keys, "
+        "what git ignores, virtualenvs, captures and links that lead out of it are left out.",
     .examples = "popcorn bundle submission.py --with tiles.py --with gemm.cu -o bundled.py",
     .least_operands = 1,
     .most_operands = 1,

@@ -131,8 +131,7 @@ static int tune(struct pc_cli *cli, const struct order *order, struct pc_error *
 static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
 {
     const struct tune_args *args = parsed;
-    const struct pc_source_paths paths = {cli->operands.items[0], args->place.with.items,
-                                          args->output.path};
+    const struct pc_source_paths paths = {cli->operands.items[0], args->place.with.items};
     struct order order = {.args = args};
     struct pc_sources sources;
 

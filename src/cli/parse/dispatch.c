@@ -6,6 +6,7 @@
 #include "base/os/file.h"
 #include "base/text.h"
 #include "cli/parse/help.h"
+#include "cli/protect.h"
 
 /* Options may come before the command, so any command's table can settle this. */
 static bool takes_next_word(const struct pc_command *const *commands, const char *word)
@@ -128,7 +129,7 @@ static int run_command(struct pc_cli *cli, const struct pc_command *command, cha
     cli->operands = parse.operands;
     if (result < 0 || check_operands(cli, command, err) < 0)
         return err->hint[0] ? -1 : pc_hint(err, "see 'popcorn %s --help'", cli->command);
-    return command->run(cli, args, err);
+    return pc_protect_inputs(cli, &set, err) < 0 ? -1 : command->run(cli, args, err);
 }
 
 static bool take_help_word(char **words)

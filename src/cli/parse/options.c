@@ -4,7 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/os/file.h"
 #include "base/text.h"
 
 void pc_option_set_add(struct pc_option_set *set, const struct pc_option *table, void *args)
@@ -238,22 +237,6 @@ static int parse_word(struct parser *parser, const char *word, struct pc_error *
     return append(parser, &parse->operands, word, err);
 }
 
-static int protect_operands(const struct parser *parser, struct pc_error *err)
-{
-    const struct pc_parse *parse = parser->parse;
-
-    for (size_t row = 0; row < parse->set->count; row++) {
-        const char *output =
-            parse->set->rows[row]->kind == PC_OPT_OUTPUT ? parser->values[row] : NULL;
-
-        for (size_t i = 0; output && i < parse->operands.count; i++)
-            if (pc_is_same_file(parse->operands.items[i], output))
-                return pc_fail(err, PC_EUSAGE, "--%s would replace the input '%s'",
-                               parse->set->rows[row]->name, parse->operands.items[i]);
-    }
-    return 0;
-}
-
 int pc_options_parse(struct pc_parse *parse, char **words, struct pc_error *err)
 {
     struct parser parser = {.parse = parse, .next = words};
@@ -266,7 +249,7 @@ int pc_options_parse(struct pc_parse *parse, char **words, struct pc_error *err)
     while (*parser.next && *++parser.next)
         if (append(&parser, &parse->operands, *parser.next, err) < 0)
             return -1;
-    return protect_operands(&parser, err);
+    return 0;
 }
 
 size_t pc_choice_of(const char *const *choices, const char *value)

@@ -32,7 +32,7 @@ enum pc_option_kind {
     PC_OPT_FLAG = 1, /* bool */
     PC_OPT_TEXT,     /* const char *; with `choices`, one of those */
     PC_OPT_PATH,     /* const char *, completed as a file name */
-    PC_OPT_OUTPUT,   /* the same, but "-" leaves it NULL, and it may not name an operand's file */
+    PC_OPT_OUTPUT,   /* the same, but "-" leaves it NULL, and it may not name an input */
     PC_OPT_INTEGER,  /* struct pc_given_integer, at least `minimum` */
     PC_OPT_INTEGERS, /* struct pc_integers: the same, but it may be repeated */
     PC_OPT_NUMBER,   /* struct pc_given_number, above zero */

@@ -13,6 +13,9 @@ static const unsigned char launcher[] = {
 static const unsigned char observer_module[] = {
 #include "popcorn_observe.py.inc"
 };
+static const unsigned char wrapping_module[] = {
+#include "popcorn_wrapping.py.inc"
+};
 static const unsigned char tracer_module[] = {
 #include "popcorn_trace.py.inc"
 };
@@ -112,7 +115,8 @@ static int write_observer(struct pc_evaluator *evaluator, struct pc_error *err)
         const unsigned char *text;
     } files[] = {{"popcorn_launch.py", launcher},
                  {"popcorn_observe.py", observer_module},
-                 {"popcorn_trace.py", tracer_module}};
+                 {"popcorn_trace.py", tracer_module},
+                 {"popcorn_wrapping.py", wrapping_module}};
 
     for (size_t i = 0; i < PC_COUNT(files); i++) {
         const char *text = (const char *)files[i].text;

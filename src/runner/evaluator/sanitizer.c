@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "capture/kernel_name.h"
+#include "submission/bundle/places.h"
 #include "submission/compile_error.h"
 #include "submission/user_lines.h"
 
@@ -66,8 +67,8 @@ static const char *detail(const char *line, const char *label)
 
 static bool is_users(const struct frame *frame)
 {
-    return frame->path &&
-           (pc_is_generated_source(frame->path) || pc_is_submission_path(frame->path));
+    return frame->path && (pc_is_generated_source(frame->path) ||
+                           pc_is_submission_path(frame->path) || pc_part_name_in_path(frame->path));
 }
 
 /* A generated file is still on the target, so its whole text can be matched. */

@@ -8,7 +8,6 @@ The evaluator makes the inputs and checks the outputs, so neither its files nor 
     POPCORN_PAUSE      in place of those two, the folder in which to say "paused" and await "resume"
 """
 import ast
-import functools
 import inspect
 import os
 import sys
@@ -21,6 +20,7 @@ from types import CodeType, FrameType, ModuleType
 from typing import Any, Callable, List
 
 from popcorn_trace import RANGE, Part, Tracer, run
+from popcorn_wrapping import popcorn_copy, popcorn_wrap
 
 # Besides the module `time`: datetime's, and those that record a CUDA event.
 CLOCKS = ("now", "utcnow", "record", "record_event", "cudaEventRecord", "cuEventRecord")
@@ -104,8 +104,7 @@ class Watcher:
             threading.setprofile(pause_before_clock)
             sys.setprofile(pause_before_clock)
 
-    def watched(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        @functools.wraps(function, updated=())
+    def watched(self, name: str, function: Callable[..., Any]) -> Any:
         def call(*args: Any, **kwargs: Any) -> Any:
             if name not in self.unseen:
                 return function(*args, **kwargs)
@@ -123,7 +122,7 @@ class Watcher:
             finally:
                 vars(self.module).update(watchers)
 
-        return call
+        return popcorn_wrap(function, call, name)
 
     def open_range(self, part: Part) -> Any:
         import torch
@@ -139,7 +138,7 @@ class Watcher:
         if self.unseen:
             return result
         # A kernel may reuse the buffer that it returned, and the evaluator has yet to check it.
-        result = Part.copy_of(result)
+        result = popcorn_copy(result)
         folder = Path(os.environ["POPCORN_TRACE"])
         try:
             warm_up(self.parts)

@@ -19,6 +19,8 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, Callable, Dict, List, NamedTuple, Tuple
 
+from popcorn_wrapping import popcorn_copy
+
 RANGE = "custom_kernel"
 TIMING_BUDGET_S = 0.3
 FEWEST_TIMINGS, MOST_TIMINGS = 3, 50
@@ -38,16 +40,8 @@ class Part(NamedTuple):
     args: Tuple[Any, ...]
     kwargs: Dict[str, Any]
 
-    @staticmethod
-    def copy_of(value: Any) -> Any:
-        if type(value) in (tuple, list):
-            return type(value)(Part.copy_of(item) for item in value)
-        if type(value) is dict:
-            return {key: Part.copy_of(item) for key, item in value.items()}
-        return value.clone() if hasattr(value, "clone") else value
-
     def on_copies(self) -> "Part":
-        return Part(self.function, self.copy_of(self.args), self.copy_of(self.kwargs))
+        return Part(self.function, *popcorn_copy((self.args, self.kwargs)))
 
 
 Call = Callable[[List[Part]], None]
@@ -79,13 +73,14 @@ def line_offsets(file: str) -> Dict[str, int]:
     """For the submission and each part bundled into it, the lines that come before that text."""
     offsets = {file: 0}
     folder = Path(file).absolute().parent
-    for number, line in enumerate(Path(file).read_text(errors="replace").split("\n"), 1):
-        unpacking = re.match(r'__file__ = _popcorn_unpack\("([^"]+)"', line)
-        part = re.fullmatch(r'#line 0 "([^"]+)" // popcorn', line)
+    text = Path(file).read_text(encoding="utf-8", errors="replace")
+    for number, line in enumerate(text.split("\n"), 1):
+        unpacking = re.match(r'(?:__file__ = )?_popcorn_\w+\("(\.popcorn-parts-\w+)"', line)
+        part = re.fullmatch(r'#line ([01]) "([^"]+)" // popcorn', line)
         if unpacking:
             folder /= unpacking[1]
         elif part:
-            offsets[str(folder / part[1])] = number + 1
+            offsets[str(folder / part[2])] = number + 1 - int(part[1])
     return offsets
 
 

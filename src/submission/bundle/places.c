@@ -10,6 +10,8 @@
 /* The name under which a mark sets off the lines that we add. */
 #define OWN_LINES ""
 
+enum { LINES_AFTER_PART = 2 };
+
 bool pc_is_bundle(const char *text)
 {
     const char *banner = strstr(text, PC_BUNDLE_BANNER);
@@ -46,6 +48,23 @@ static bool read_mark(struct pc_part_place *out, const char *line)
     pc_format(out->file, sizeof out->file, "%.*s", (int)length, name);
     out->line = number;
     return true;
+}
+
+bool pc_has_bundle_mark(const char *text)
+{
+    struct pc_part_place place;
+
+    for (const char *at = text; (at = strstr(at, MARK_START)); at++)
+        if ((at == text || at[-1] == '\n' || at[-1] == '\r') && read_mark(&place, at))
+            return true;
+    return false;
+}
+
+const char *pc_part_name_in_path(const char *path)
+{
+    const char *folder = strstr(path, PC_PARTS_FOLDER), *end = folder ? strchr(folder, '/') : NULL;
+
+    return end ? end + 1 : NULL;
 }
 
 /* The first mark names the main file, whose first lines come before it. */
@@ -94,7 +113,9 @@ const char *pc_submission_place(struct pc_arena *arena, const struct pc_submissi
 {
     struct pc_part_place place;
 
-    if (pc_bundle_locate(&place, pc_buf_text(&submission->text), line))
-        return pc_arena_printf(arena, "%s:%zu", place.file, place.line);
+    /* Python blames a statement that a part leaves unfinished on our own line after it. */
+    for (size_t back = 0; back <= LINES_AFTER_PART && back < line; back++)
+        if (pc_bundle_locate(&place, pc_buf_text(&submission->text), line - back))
+            return pc_arena_printf(arena, "%s:%zu", place.file, place.line);
     return pc_arena_printf(arena, "%s:%zu", submission->name, line);
 }

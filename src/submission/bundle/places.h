@@ -32,6 +32,11 @@ void pc_bundle_mark(struct pc_buf *out, const char *file, size_t line);
 /* False for a text that is no bundle, and for a line that is in none of its parts. */
 bool pc_bundle_locate(struct pc_part_place *out, const char *text, size_t line);
 
+/* Whether a line of the text would be read as a mark. */
+bool pc_has_bundle_mark(const char *text);
+/* The part's name, for the path of a file that a Python bundle wrote; else NULL. Borrowed. */
+const char *pc_part_name_in_path(const char *path);
+
 /* "kernel.py:13" for a line of the submission, bundled or not. */
 const char *pc_submission_place(struct pc_arena *arena, const struct pc_submission *submission,
                                 size_t line);
