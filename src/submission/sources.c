@@ -97,15 +97,16 @@ static int tidy_path(char out[PC_PATH_MAX], const char *path, struct pc_error *e
  * Its path from the main file's folder; one that is elsewhere goes beside the main file. Links keep
  * their own names, since those are what gets imported.
  */
-static int name_of(char out[PC_PATH_MAX], const char *path, const char *home, struct pc_error *err)
+static int name_of(char out[PC_PATH_MAX], const char *path, const char *real_home,
+                   struct pc_error *err)
 {
-    char whole[PC_PATH_MAX], real_home[PC_PATH_MAX], folder[PC_PATH_MAX], real[PC_PATH_MAX];
+    char whole[PC_PATH_MAX], folder[PC_PATH_MAX], real[PC_PATH_MAX];
 
-    if (!realpath(path, real) || !realpath(home, real_home))
+    if (!realpath(path, real))
         return pc_fail_errno(err, PC_EINPUT, "cannot read '%s'", path);
     if (tidy_path(whole, path, err) < 0)
         return -1;
-    if (pc_equal(real, real_home))
+    if (pc_path_below(real_home, real))
         return pc_path(out, err, "%s", "");
 
     /* The name starts after the outermost folder in the path that is the main file's. */
@@ -125,14 +126,17 @@ static int add_paths(struct pc_sources *sources, const struct pc_source_paths *p
                      struct pc_error *err)
 {
     struct pc_folder_entries *entries = &sources->entries;
-    char home[PC_PATH_MAX], name[PC_PATH_MAX];
+    char parent[PC_PATH_MAX], home[PC_PATH_MAX], name[PC_PATH_MAX];
 
-    pc_path_parent(home, paths->main);
+    pc_path_parent(parent, paths->main);
+    if (!realpath(parent, home))
+        return pc_fail_errno(err, PC_EINPUT, "cannot read '%s'", parent);
     for (const char *const *path = paths->with; *path; path++) {
         if (name_of(name, *path, home, err) < 0)
             return -1;
-        if ((pc_is_directory(*path) ? pc_folder_walk(entries, *path, name, &sources->arena, err)
-                                    : add_named_file(sources, *path, name, err)) < 0)
+        if ((pc_is_directory(*path)
+                 ? pc_folder_walk(entries, *path, name, home, &sources->arena, err)
+                 : add_named_file(sources, *path, name, err)) < 0)
             return -1;
     }
     if (pc_folder_choose(entries, sources->files, sources->count, &sources->arena, err) < 0)

@@ -126,6 +126,12 @@ class Folders(LocalTest):
         self.assertEqual(self.taken("task", main="task/mine.py"), {"tiles.py"})
         self.popcorn("submit", "task/mine.py", "--with", task, "--task", task, "--mode", "test")
 
+    def test_a_folder_around_the_main_files_own(self):
+        (self.cwd / "kernel.py").unlink()
+        for name in ("mine/main.py", "mine/tiles.py", "common/sums.py"):
+            self.write(name, "")
+        self.assertEqual(self.taken(main="mine/main.py"), {"tiles.py", "common/sums.py"})
+
     def test_cuda_gets_only_what_it_includes(self):
         self.write("main.cu", '#include "a/one.cuh"\n// #include "unused.cuh"\n')
         self.write("a/one.cuh", '#include "../table.any"\n')
@@ -203,6 +209,9 @@ class Outputs(LocalTest):
         self.write("a.ncu-rep", recorded_zip().read("profile.ncu-rep"))
         for command in (["bundle", "kernel.py", "--with", ".", "-o", "one.py"],
                         self.submission("--mode", "test", "--with", ".", "--json", "-o", "r.json"),
+                        self.submission("--mode", "test", "--with", ".", "-o", "r.txt"),
+                        self.submission("--profile", "--benchmark-index", 0, "--with", ".", "-o",
+                                        "r.txt"),
                         ["report", run, "-o", run / "report.md"],
                         ["report", run, "-o", run / "mine.txt"],
                         ["metrics", run, "-o", run / "mine.csv"],

@@ -71,12 +71,12 @@ bool pc_is_capture_name(const char *name)
 
 bool pc_is_capture_text(const char *text)
 {
-    /* Headings of ncu, nsys, torch.profiler, rocprof and popcorn's own listings. */
+    /* Headings of ncu, nsys, torch.profiler and rocprof. */
     static const char *const marks[] = {
-        "==PROF==",           "Section: GPU Speed",      "Metric Name",          "Kernel Name",
-        "gpu__time_duration", "Total Time (ns)",         "Duration (ns)",        "Total (MB),Count",
-        "Total Proj Time",    "\"traceEvents\"",         "\"deviceProperties\"", "Kernel_Name",
-        "KernelName",         "Nsight Compute profile: "};
+        "==PROF==",           "Section: GPU Speed", "Metric Name",          "Kernel Name",
+        "gpu__time_duration", "Total Time (ns)",    "Duration (ns)",        "Total (MB),Count",
+        "Total Proj Time",    "\"traceEvents\"",    "\"deviceProperties\"", "Kernel_Name",
+        "KernelName"};
 
     for (size_t i = 0; i < PC_COUNT(marks); i++)
         if (strstr(text, marks[i]))
@@ -86,6 +86,18 @@ bool pc_is_capture_text(const char *text)
 
 bool pc_is_popcorn_text(const char *text)
 {
-    return pc_is_bundle(text) || pc_starts_with(text, "{\n  \"schema\": \"popcorn.") ||
-           pc_starts_with(text, "<!doctype html>\n<html lang=en>\n<head>\n<meta charset=utf-8>\n");
+    static const char *const starts[] = {
+        "{\n  \"schema\": \"popcorn.",
+        "<!doctype html>\n<html lang=en>\n<head>\n<meta charset=utf-8>\n",
+        "Nsight Compute profile: ", "Local profile: ", "rocPROF profile: "};
+
+    for (size_t i = 0; i < PC_COUNT(starts); i++)
+        if (pc_starts_with(text, starts[i]))
+            return true;
+    /* A command that failed leaves one line. */
+    if (pc_starts_with(text, "error: ") && strchr(text, '\n') == strrchr(text, '\n'))
+        return true;
+    /* A test's or a benchmark's result ends with the service's document. */
+    return pc_is_bundle(text) ||
+           (strstr(text, "{\n  \"done\": ") && strstr(text, "\n  \"file_name\": "));
 }

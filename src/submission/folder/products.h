@@ -11,7 +11,7 @@ bool pc_is_capture_folder(const char *path);
 bool pc_is_capture_name(const char *name);
 /* By the headings of the profilers. */
 bool pc_is_capture_text(const char *text);
-/* A bundle, or a JSON or HTML document of popcorn's. The start of the text is enough. */
+/* A bundle, a job's result, or JSON or HTML of popcorn's. The start of the text is enough. */
 bool pc_is_popcorn_text(const char *text);
 
 #endif

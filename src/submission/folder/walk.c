@@ -16,6 +16,7 @@ struct walker {
     struct pc_folder_entries *entries;
     struct pc_arena *arena;
     const char *root; /* the folder that was named, without links */
+    const char *home;
     struct pc_git_ignore git;
 };
 
@@ -130,10 +131,12 @@ static int add_entry(struct walker *walker, const struct level *level, const cha
         entry.verdict = PC_LEFT_OUTSIDE;
     if (!may_take || !entry.is_folder)
         return append(walker, &entry, err);
-    return add_folder(
-        walker,
-        &(struct level){path, entry.file.name, pc_arena_copy(arena, real), level->depth + 1, level},
-        err);
+
+    /* What lies in the main file's folder keeps its path from there. */
+    const char *inner_name = pc_equal(real, walker->home) ? "" : entry.file.name;
+    const struct level inner = {path, inner_name, pc_arena_copy(arena, real), level->depth + 1,
+                                level};
+    return add_folder(walker, &inner, err);
 }
 
 static int by_name(const struct dirent **a, const struct dirent **b)
@@ -173,10 +176,10 @@ static int add_folder(struct walker *walker, const struct level *level, struct p
 }
 
 int pc_folder_walk(struct pc_folder_entries *entries, const char *path, const char *name,
-                   struct pc_arena *arena, struct pc_error *err)
+                   const char *home, struct pc_arena *arena, struct pc_error *err)
 {
     char root[PC_PATH_MAX];
-    struct walker walker = {.entries = entries, .arena = arena, .root = root};
+    struct walker walker = {.entries = entries, .arena = arena, .root = root, .home = home};
 
     if (!realpath(path, root))
         return pc_fail_errno(err, PC_EINPUT, "cannot read '%s'", path);
