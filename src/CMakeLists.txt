@@ -57,9 +57,10 @@ endfunction()
 
 popcorn_embed(flow templates/AGENTS.md.in templates/workflow.md.in templates/native.md.in)
 popcorn_embed(submission python/popcorn_wrapping.py python/wrapper.py bundle/popcorn_run.py)
-popcorn_embed(runner remote/workspace.sh evaluator/environment.sh
-              python/popcorn_environment.py python/popcorn_launch.py python/popcorn_modal.py
-              python/popcorn_observe.py python/popcorn_trace.py)
+file(GLOB runner_package RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/runner CONFIGURE_DEPENDS
+     runner/python/popcorn_runner/*.py)
+popcorn_embed(runner remote/workspace.sh evaluator/environment.sh python/popcorn_environment.py
+              python/popcorn_modal.py ${runner_package})
 
 add_executable(popcorn main.c)
 target_link_libraries(popcorn PRIVATE pc_cli)

@@ -42,8 +42,8 @@ print(json.dumps([(name, ns / times.total()) for name, ns in times.most_common(4
 
 def board_of(folder, like):
     task = yaml.safe_load((folder / "task.yml").read_text())
-    files = {file["name"]: (folder / file["source"]).read_text() for file in task["files"]
-             if file["source"] != "@SUBMISSION@"}
+    files = {file["name"]: file["source"] if file["source"] == "@SUBMISSION@"
+             else (folder / file["source"]).read_text() for file in task["files"]}
     return {**like, "name": folder.name, "task": {**like["task"], **task, "files": files}}
 
 

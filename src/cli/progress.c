@@ -86,10 +86,11 @@ static void guard_result(void *context, enum pc_stakes stakes)
         pc_interrupt_hurry();
 }
 
-static bool was_signalled(void *context)
+static bool should_stop(void *context)
 {
-    (void)context;
-    return pc_interrupted() != 0;
+    const struct pc_progress *progress = context;
+
+    return pc_interrupted() != 0 || (progress->watch && pc_watch_is_edited(progress->watch));
 }
 
 void pc_progress_start(struct pc_progress *progress, struct pc_term *term, bool live)
@@ -98,7 +99,7 @@ void pc_progress_start(struct pc_progress *progress, struct pc_term *term, bool 
         .observer = {.on_activity = show_activity,
                      .on_notice = show_notice,
                      .on_stakes = guard_result,
-                     .should_stop = was_signalled,
+                     .should_stop = should_stop,
                      .context = progress},
         .term = term,
         .lock = PTHREAD_MUTEX_INITIALIZER,

@@ -8,6 +8,7 @@
 
 #include <pthread.h>
 
+#include "cli/watch.h"
 #include "job/observer.h"
 #include "render/page/term.h"
 
@@ -15,6 +16,7 @@ struct pc_progress {
     struct pc_observer observer; /* give this to the backend; the struct must then stay in place */
     struct pc_term *term;
     pthread_mutex_t lock;
+    struct pc_watch *watch; /* if not NULL, an edit of its files stops the backend too */
     bool live, line_is_drawn;
     double started, last_shown;
     char last_stage[sizeof(((struct pc_activity *)0)->stage)];

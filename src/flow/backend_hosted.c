@@ -51,6 +51,11 @@ static int probe(void *self, const struct pc_request *request, struct pc_observe
 
     look_up_task(hosted, request->origin.leaderboard);
     pc_service_observe(hosted->service, earlier);
+    /* A board that does not exist is for the service to refuse. */
+    if (hosted->backend.is_task_stale ||
+        (!hosted->backend.task && hosted->task_fault.status != PC_EREFUSED))
+        pc_observe_notice(observer, "note: the service did not give the leaderboard's task, which "
+                                    "may have changed, so no earlier run is reused");
     return pc_observer_check(observer, err);
 }
 

@@ -39,6 +39,16 @@ static int profile_task(void *self, const struct pc_request *request, struct pc_
     return pc_local_profile(run, &job, observer, err);
 }
 
+int pc_local_backend_pair(struct pc_pairing *out, struct pc_arena *arena,
+                          struct pc_local_backend *local, const struct pc_request *request,
+                          const struct pc_buf *rival, struct pc_observer *observer,
+                          struct pc_error *err)
+{
+    const struct pc_local_job job = job_of(local, request);
+
+    return pc_local_pair(out, arena, &job, rival, observer, err);
+}
+
 void pc_local_backend_init(struct pc_local_backend *local, const struct pc_task *task,
                            const struct pc_target *target)
 {

@@ -16,6 +16,11 @@ struct pc_local_backend {
 /* The GPU that runs a request is the one that counts, so its origin should name none. */
 void pc_local_backend_init(struct pc_local_backend *local, const struct pc_task *task,
                            const struct pc_target *target);
+/* See pc_local_pair. */
+int pc_local_backend_pair(struct pc_pairing *out, struct pc_arena *arena,
+                          struct pc_local_backend *local, const struct pc_request *request,
+                          const struct pc_buf *rival, struct pc_observer *observer,
+                          struct pc_error *err);
 
 struct pc_program_backend {
     struct pc_backend backend;

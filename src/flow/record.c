@@ -92,6 +92,7 @@ void pc_record_outcome(struct pc_record *record, const struct pc_job *job,
     entry->ranked = outcome->ranked;
     entry->public_s = outcome->public_s;
     entry->secret_s = outcome->secret_s;
+    entry->run_s = outcome->run_s;
     add_cases(record, outcome->mode == PC_MODE_TEST ? &outcome->tests : &outcome->benchmarks);
     save(record, job);
 }

@@ -1,9 +1,11 @@
 #include "flow/reuse.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/os/clock.h"
 #include "base/text.h"
+#include "store/history/best.h"
 #include "store/run/manifest.h"
 
 /* The service's image may be mended, and nothing tells us. */
@@ -93,6 +95,22 @@ const struct pc_past_run *pc_known_times(const struct pc_known *known, enum pc_r
             return run;
     }
     return NULL;
+}
+
+double pc_known_usual_run_s(struct pc_session *session)
+{
+    const struct pc_best_query query = {
+        .like = &(struct pc_past_run){.conditions = session->conditions}};
+    struct pc_past_run best;
+    struct pc_error ignored;
+
+    if (!session->can_reuse || pc_history_best(&best, session->history, &query, &ignored) <= 0)
+        return 0;
+
+    const struct pc_known known = pc_known_of(session, best.sha256);
+    const struct pc_past_run *test = pc_known_test(&known);
+    const struct pc_past_run *timed = pc_known_times(&known, PC_KIND_BENCHMARK, &session->request);
+    return timed && timed->run_s > 0 ? fmax(timed->run_s, test ? test->run_s : 0) : 0;
 }
 
 static bool was_captured_as(const char *run_dir, const struct pc_origin *wanted)

@@ -25,5 +25,10 @@ const struct pc_past_run *pc_known_times(const struct pc_known *known, enum pc_r
 /* Of the origin's one shape, captured with its options, and still on the disk. */
 const struct pc_past_run *pc_known_profile(const struct pc_known *known,
                                            const struct pc_origin *origin);
+/*
+ * The longest that a passing test or benchmark of the best so far has run, if it has been timed on
+ * the session's shapes; else 0.
+ */
+double pc_known_usual_run_s(struct pc_session *session);
 
 #endif

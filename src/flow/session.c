@@ -68,7 +68,7 @@ int pc_session_open_local(struct pc_session *session, const struct pc_task *task
     if (!origin->leaderboard && session->task_dir)
         origin->leaderboard = pc_path_base(session->task_dir);
     session->own_target = *target;
-    session->own_target.kept = session->is_loop ? &session->workspace : NULL;
+    session->own_target.kept = session->is_loop ? &session->host : NULL;
     session->target = &session->own_target;
     pc_local_backend_init(&session->local, task, session->target);
     /* The GPU that runs a job is the one that counts. */
@@ -82,7 +82,7 @@ int pc_session_open_local(struct pc_session *session, const struct pc_task *task
 void pc_session_close(struct pc_session *session)
 {
     if (session->target)
-        pc_workspace_let_go(session->target);
+        pc_host_let_go(session->target);
     pc_hosted_backend_release(&session->hosted);
     pc_history_close(session->history);
     pc_arena_release(&session->arena);

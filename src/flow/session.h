@@ -29,7 +29,7 @@ struct pc_session {
     struct pc_hosted_backend hosted;
     struct pc_local_backend local;
     struct pc_target own_target;
-    struct pc_workspace workspace; /* that a loop keeps between its jobs */
+    struct pc_host host; /* that a loop keeps between its jobs */
     const char *task_dir;
     struct pc_arena arena;
 };

@@ -93,3 +93,13 @@ bool pc_request_times_shape(const struct pc_request *request,
     return request->shape_count == 0 &&
            (!conditions->task || pc_is_ranked(conditions->ranking, conditions->shape_count, index));
 }
+
+long long pc_request_shape_at(const struct pc_request *request, const struct pc_task *task,
+                              int position)
+{
+    if ((size_t)position < request->shape_count)
+        return request->shapes[position];
+    if (task->ranking == PC_RANK_LAST && position == 0 && task->benchmarks.count > 0)
+        return (long long)task->benchmarks.count - 1;
+    return position;
+}

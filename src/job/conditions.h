@@ -65,5 +65,8 @@ struct pc_conditions pc_conditions_copy(struct pc_arena *arena,
 /* Whether a benchmark times this shape: one that the request names, or else a ranked one. */
 bool pc_request_times_shape(const struct pc_request *request,
                             const struct pc_conditions *conditions, long long index);
+/* The task's index of the shape that such a benchmark has at this position. */
+long long pc_request_shape_at(const struct pc_request *request, const struct pc_task *task,
+                              int position);
 
 #endif

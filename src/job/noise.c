@@ -7,7 +7,7 @@
 /* A few close repeats must not make the next one look like news. */
 #define LEAST_SPREAD 0.005
 /* A wider gap is a disturbed run, and counts as one of this size. */
-#define WIDEST_GAP 0.1
+#define WIDEST_GAP 0.2
 
 enum { DEFAULT_WEIGHT = 4, SIGMAS = 3 };
 
@@ -23,8 +23,11 @@ double pc_noise_spread(const struct pc_noise *noise)
 {
     /* The difference of two runs has twice the variance of one. */
     double squares = noise->squares / 2 + DEFAULT_WEIGHT * pow(DEFAULT_SPREAD, 2);
+    double blended = sqrt(squares / (double)(noise->repeats + DEFAULT_WEIGHT));
+    /* The default may make up for too few close repeats, but must not water down wide ones. */
+    double seen = noise->repeats > 0 ? sqrt(noise->squares / 2 / (double)noise->repeats) : 0;
 
-    return fmax(sqrt(squares / (double)(noise->repeats + DEFAULT_WEIGHT)), LEAST_SPREAD);
+    return fmax(fmax(blended, seen), fmax(noise->least_spread, LEAST_SPREAD));
 }
 
 double pc_noise_threshold(const struct pc_noise *noise, double error, size_t runs)

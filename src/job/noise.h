@@ -13,6 +13,7 @@
 struct pc_noise {
     double squares; /* of the logarithms of the ratios */
     size_t repeats;
+    double least_spread; /* if the very sources that are compared have shown one */
 };
 
 /* Adds a run that repeated another. `ratio` is of their times. */

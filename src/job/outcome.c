@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "job/conditions.h"
 
 enum { MOST_CASES = 10000 };
 
@@ -255,23 +256,12 @@ enum pc_fault pc_outcome_fault(const struct pc_outcome *outcome)
     return PC_FAULT_CRASHED;
 }
 
-/* The task's index of the shape that the evaluator was given at this position. */
-static long long index_given(const struct pc_task *task, const struct pc_request *request,
-                             int position)
-{
-    if ((size_t)position < request->shape_count)
-        return request->shapes[position];
-    if (task->ranking == PC_RANK_LAST && position == 0 && task->benchmarks.count > 0)
-        return (long long)task->benchmarks.count - 1;
-    return position;
-}
-
 void pc_outcome_number_shapes(struct pc_outcome *outcome, const struct pc_task *task,
                               const struct pc_request *request)
 {
     for (size_t i = 0; i < outcome->benchmarks.count; i++) {
         struct pc_case *item = &outcome->benchmarks.items[i];
-        long long given = request ? index_given(task, request, item->index) : item->index;
+        long long given = request ? pc_request_shape_at(request, task, item->index) : item->index;
         int found = pc_task_find_shape(task, item->spec, given);
 
         item->index = found >= 0 ? found : (int)given;

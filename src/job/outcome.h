@@ -68,6 +68,8 @@ struct pc_outcome {
     double public_s, secret_s; /* or NAN */
     bool was_stopped;          /* by the user, so it has only the shapes that were finished */
 
+    double run_s; /* on the user's own compute, of its longest stage; or 0 */
+
     /* The first error of a compiler or the sanitizer, in the user's terms, or NULL. */
     const char *first_error;
 

@@ -29,9 +29,11 @@ struct pc_request {
     size_t shape_count;
     const struct pc_gpu_lock *gpu_lock; /* or NULL */
     bool is_sequel;                     /* the user has been told already where it runs */
-    bool unchecked;    /* send a hosted profile even if its evaluator cannot give one */
-    bool sanitize;     /* run local tests under compute-sanitizer */
-    bool counts_flops; /* a local profile is for a roofline, which a trace cannot give */
+    bool profiles_later;                /* of a probe: a profile will probably follow */
+    double usual_run_s; /* how long the baseline's evaluator ran, for telling a hang; or 0 */
+    bool unchecked;     /* send a hosted profile even if its evaluator cannot give one */
+    bool sanitize;      /* run local tests under compute-sanitizer */
+    bool counts_flops;  /* a local profile is for a roofline, which a trace cannot give */
 };
 
 bool pc_mode_parse(const char *name, enum pc_mode *mode);

@@ -3,6 +3,7 @@
 #define PC_RUNNER_LOCAL_H
 
 #include "job/outcome.h"
+#include "job/pairing.h"
 #include "runner/evaluator/evaluator.h"
 
 /* Fails with PC_EUSAGE unless the task has the shapes that the request needs. */
@@ -21,6 +22,14 @@ int pc_local_probe(const struct pc_local_job *job, struct pc_observer *observer,
  */
 int pc_local_evaluate(struct pc_outcome *outcome, const struct pc_local_job *job,
                       struct pc_observer *observer, struct pc_error *err);
+/* After so long in one call or wait, a test or a benchmark is ended. 0 if there is no baseline. */
+double pc_local_hang_limit_s(const struct pc_local_job *job);
+/*
+ * Times the job's submission against a rival, on the shapes of its benchmark. Where that cannot be
+ * done it is no failure, and the pairing says why.
+ */
+int pc_local_pair(struct pc_pairing *out, struct pc_arena *arena, const struct pc_local_job *job,
+                  const struct pc_buf *rival, struct pc_observer *observer, struct pc_error *err);
 /* Adds each selected shape to the run: in turn, or on Slurm side by side. */
 int pc_local_profile(struct pc_run *run, const struct pc_local_job *job,
                      struct pc_observer *observer, struct pc_error *err);

@@ -19,7 +19,7 @@ struct comparison {
     struct pc_diff *diff;
     struct pc_shape_change *shape;
     struct member *members[PC_SIDES]; /* the selected kernels, by their first launch */
-    struct pc_pairing pairing;
+    struct pc_matching matching;
     struct pc_arena scratch;
 };
 
@@ -74,15 +74,15 @@ static int pair_kernels(struct comparison *c, struct pc_capture *const captures[
     c->members[PC_AFTER] = members_of(captures[PC_AFTER], after, &c->scratch);
     if (!c->members[PC_BEFORE] || !c->members[PC_AFTER])
         return pc_fail_memory(err);
-    if (pc_pairing_start(&c->pairing, before->kernel_count, after->kernel_count, &c->scratch, err) <
-        0)
+    if (pc_matching_start(&c->matching, before->kernel_count, after->kernel_count, &c->scratch,
+                          err) < 0)
         return -1;
     for (enum likeness likeness = 0; likeness < LIKENESSES; likeness++) {
         for (int side = 0; side < PC_SIDES; side++)
-            for (size_t i = 0; i < c->pairing.counts[side]; i++)
-                c->pairing.keys[side][i] =
+            for (size_t i = 0; i < c->matching.counts[side]; i++)
+                c->matching.keys[side][i] =
                     key_of(c->members[side][i].kernel, likeness, &c->scratch);
-        if (pc_pairing_match(&c->pairing, &c->scratch, err) < 0)
+        if (pc_matching_find(&c->matching, &c->scratch, err) < 0)
             return -1;
     }
     return 0;
@@ -93,8 +93,8 @@ static const struct member *only_single(const struct comparison *c, enum pc_side
 {
     const struct member *found = NULL;
 
-    for (size_t i = 0; i < c->pairing.counts[side]; i++) {
-        if (c->pairing.partners[side][i] != PC_UNPAIRED)
+    for (size_t i = 0; i < c->matching.counts[side]; i++) {
+        if (c->matching.partners[side][i] != PC_UNPAIRED)
             continue;
         if (found)
             return NULL;
@@ -228,8 +228,8 @@ static void add_changes(struct comparison *c)
 {
     const struct member *gone = only_single(c, PC_BEFORE), *come = only_single(c, PC_AFTER);
 
-    for (size_t i = 0; i < c->pairing.counts[PC_AFTER]; i++) {
-        size_t partner = c->pairing.partners[PC_AFTER][i];
+    for (size_t i = 0; i < c->matching.counts[PC_AFTER]; i++) {
+        size_t partner = c->matching.partners[PC_AFTER][i];
         const struct member *after = &c->members[PC_AFTER][i];
         const struct member *before =
             partner == PC_UNPAIRED ? NULL : &c->members[PC_BEFORE][partner];
@@ -241,8 +241,8 @@ static void add_changes(struct comparison *c)
         }
         judge_change(c, change, before, after);
     }
-    for (size_t i = 0; i < c->pairing.counts[PC_BEFORE]; i++) {
-        if (c->pairing.partners[PC_BEFORE][i] != PC_UNPAIRED)
+    for (size_t i = 0; i < c->matching.counts[PC_BEFORE]; i++) {
+        if (c->matching.partners[PC_BEFORE][i] != PC_UNPAIRED)
             continue;
 
         struct pc_kernel_change *change = add_change(c, &c->members[PC_BEFORE][i], NULL);
@@ -278,9 +278,9 @@ static int compare(struct comparison *c, struct pc_capture *const captures[PC_SI
 
     if (pair_kernels(c, captures, err) < 0)
         return -1;
-    shape->kernels = pc_arena_array(&c->diff->arena,
-                                    c->pairing.counts[PC_BEFORE] + c->pairing.counts[PC_AFTER] + 1,
-                                    sizeof *shape->kernels);
+    shape->kernels = pc_arena_array(
+        &c->diff->arena, c->matching.counts[PC_BEFORE] + c->matching.counts[PC_AFTER] + 1,
+        sizeof *shape->kernels);
     if (!shape->kernels)
         return pc_fail_memory(err);
     add_changes(c);

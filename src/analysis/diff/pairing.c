@@ -7,26 +7,27 @@
 #include "base/text.h"
 #include "job/shape.h"
 
-int pc_pairing_start(struct pc_pairing *pairing, size_t before, size_t after,
-                     struct pc_arena *arena, struct pc_error *err)
+int pc_matching_start(struct pc_matching *matching, size_t before, size_t after,
+                      struct pc_arena *arena, struct pc_error *err)
 {
-    *pairing = (struct pc_pairing){.counts = {before, after}};
+    *matching = (struct pc_matching){.counts = {before, after}};
     for (int side = 0; side < PC_SIDES; side++) {
-        size_t count = pairing->counts[side];
+        size_t count = matching->counts[side];
 
-        pairing->partners[side] = pc_arena_array(arena, count + 1, sizeof(size_t));
-        pairing->keys[side] = pc_arena_array(arena, count + 1, sizeof(const char *));
-        if (!pairing->partners[side] || !pairing->keys[side])
+        matching->partners[side] = pc_arena_array(arena, count + 1, sizeof(size_t));
+        matching->keys[side] = pc_arena_array(arena, count + 1, sizeof(const char *));
+        if (!matching->partners[side] || !matching->keys[side])
             return pc_fail_memory(err);
         for (size_t i = 0; i < count; i++)
-            pairing->partners[side][i] = PC_UNPAIRED;
+            matching->partners[side][i] = PC_UNPAIRED;
     }
     return 0;
 }
 
-static const char *open_key(const struct pc_pairing *pairing, enum pc_side side, size_t position)
+static const char *open_key(const struct pc_matching *matching, enum pc_side side, size_t position)
 {
-    return pairing->partners[side][position] == PC_UNPAIRED ? pairing->keys[side][position] : NULL;
+    return matching->partners[side][position] == PC_UNPAIRED ? matching->keys[side][position]
+                                                             : NULL;
 }
 
 /* BEFORE's unpaired items that share a key. */
@@ -35,12 +36,12 @@ struct queue {
     size_t position;
 };
 
-int pc_pairing_match(struct pc_pairing *pairing, struct pc_arena *arena, struct pc_error *err)
+int pc_matching_find(struct pc_matching *matching, struct pc_arena *arena, struct pc_error *err)
 {
     struct pc_names queues = {0};
 
-    for (size_t i = pairing->counts[PC_BEFORE]; i-- > 0;) {
-        const char *key = open_key(pairing, PC_BEFORE, i);
+    for (size_t i = matching->counts[PC_BEFORE]; i-- > 0;) {
+        const char *key = open_key(matching, PC_BEFORE, i);
 
         if (!key)
             continue;
@@ -52,16 +53,16 @@ int pc_pairing_match(struct pc_pairing *pairing, struct pc_arena *arena, struct 
         *first = (struct queue){.next = queues.items[id].data, .position = i};
         queues.items[id].data = first;
     }
-    for (size_t i = 0; i < pairing->counts[PC_AFTER]; i++) {
-        const char *key = open_key(pairing, PC_AFTER, i);
+    for (size_t i = 0; i < matching->counts[PC_AFTER]; i++) {
+        const char *key = open_key(matching, PC_AFTER, i);
         uint32_t id = key ? pc_names_find(&queues, key, strlen(key)) : PC_NO_NAME;
         const struct queue *first = id == PC_NO_NAME ? NULL : queues.items[id].data;
 
         if (!first)
             continue;
         queues.items[id].data = first->next;
-        pairing->partners[PC_AFTER][i] = first->position;
-        pairing->partners[PC_BEFORE][first->position] = i;
+        matching->partners[PC_AFTER][i] = first->position;
+        matching->partners[PC_BEFORE][first->position] = i;
     }
     return pc_arena_check(arena, err);
 }
@@ -82,7 +83,7 @@ static bool is_lone(const struct pc_diff_source *source)
 }
 
 /* Where a spec is missing, an index is the best that there is. */
-static int match_shapes(struct pc_pairing *pairing, struct pc_diff *diff, long long index,
+static int match_shapes(struct pc_matching *matching, struct pc_diff *diff, long long index,
                         struct pc_error *err)
 {
     const struct pc_diff_source *sources = diff->sources;
@@ -100,10 +101,10 @@ static int match_shapes(struct pc_pairing *pairing, struct pc_diff *diff, long l
             if (!key)
                 key = pc_arena_printf(&diff->arena, "#%lld",
                                       is_lone(&sources[side]) ? index : shape->benchmark.index);
-            pairing->keys[side][i] = key;
+            matching->keys[side][i] = key;
         }
     }
-    return pc_pairing_match(pairing, &diff->arena, err);
+    return pc_matching_find(matching, &diff->arena, err);
 }
 
 static void add_shape(struct pc_diff *diff, struct pc_measured *before, struct pc_measured *after,
@@ -143,25 +144,25 @@ static int fail_unpaired(const struct pc_diff *diff, long long index, struct pc_
 int pc_diff_pair_shapes(struct pc_diff *diff, long long index, struct pc_error *err)
 {
     struct pc_diff_source *before = &diff->sources[PC_BEFORE], *after = &diff->sources[PC_AFTER];
-    struct pc_pairing pairing;
+    struct pc_matching matching;
 
-    if (pc_pairing_start(&pairing, before->shape_count, after->shape_count, &diff->arena, err) <
+    if (pc_matching_start(&matching, before->shape_count, after->shape_count, &diff->arena, err) <
             0 ||
-        match_shapes(&pairing, diff, index, err) < 0)
+        match_shapes(&matching, diff, index, err) < 0)
         return -1;
     diff->shapes = pc_arena_array(&diff->arena, before->shape_count + after->shape_count + 1,
                                   sizeof *diff->shapes);
     if (!diff->shapes)
         return pc_fail_memory(err);
     for (size_t i = 0; i < after->shape_count; i++) {
-        size_t partner = pairing.partners[PC_AFTER][i];
+        size_t partner = matching.partners[PC_AFTER][i];
 
         add_shape(diff, partner == PC_UNPAIRED ? NULL : &before->shapes[partner], &after->shapes[i],
                   index);
     }
     /* An index is AFTER's: a shape that had it only before was not asked for. */
     for (size_t i = 0; index < 0 && i < before->shape_count; i++)
-        if (pairing.partners[PC_BEFORE][i] == PC_UNPAIRED)
+        if (matching.partners[PC_BEFORE][i] == PC_UNPAIRED)
             add_shape(diff, &before->shapes[i], NULL, index);
     for (size_t i = 0; i < diff->shape_count; i++)
         if (diff->shapes[i].sides[PC_BEFORE] && diff->shapes[i].sides[PC_AFTER])

@@ -7,15 +7,15 @@
 #define PC_UNPAIRED SIZE_MAX
 
 /* Each side's items, and for each the position of its partner on the other side. */
-struct pc_pairing {
+struct pc_matching {
     size_t counts[PC_SIDES], *partners[PC_SIDES];
     const char **keys[PC_SIDES];
 };
 
-int pc_pairing_start(struct pc_pairing *pairing, size_t before, size_t after,
-                     struct pc_arena *arena, struct pc_error *err);
+int pc_matching_start(struct pc_matching *matching, size_t before, size_t after,
+                      struct pc_arena *arena, struct pc_error *err);
 /* Pairs, in order, the items that are still single and whose keys are equal and not NULL. */
-int pc_pairing_match(struct pc_pairing *pairing, struct pc_arena *arena, struct pc_error *err);
+int pc_matching_find(struct pc_matching *matching, struct pc_arena *arena, struct pc_error *err);
 
 /* Fills the shape's kernels, and shows each to the gates. */
 int pc_diff_kernels(struct pc_diff *diff, struct pc_shape_change *shape,

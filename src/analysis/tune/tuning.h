@@ -6,6 +6,7 @@
 #include "base/sha256.h"
 #include "job/noise.h"
 #include "job/outcome.h"
+#include "job/pairing.h"
 #include "job/task.h"
 #include "submission/tune/space.h"
 
@@ -36,6 +37,8 @@ struct pc_tuning {
     struct pc_variant *best;     /* NULL if none is right, or the search did not end */
     /* The two, timed again: the search's own times flatter its winner. NAN if they were not. */
     double best_again_ns, original_again_ns;
+    struct pc_pairing pairing; /* of the two; with shapes, `paired` decides */
+    struct pc_interval paired;
     bool is_better;  /* by more than the noise, or because the original does not pass */
     bool is_checked; /* the best has passed the tests and every ranked shape */
     bool is_written;

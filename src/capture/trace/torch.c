@@ -90,7 +90,7 @@ static int skip_to_events(struct reader *reader, const char *start, struct pc_er
     return 0;
 }
 
-/* What popcorn_observe.py adds to a trace. */
+/* What the runner's trace.py adds to a trace. */
 static void read_own_facts(struct pc_timeline *timeline, struct pc_json_cursor *cursor)
 {
     for (struct pc_json_token key; pc_cursor_member(cursor, &key);) {

@@ -9,6 +9,7 @@
 
 struct try_args {
     struct pc_try_options options;
+    bool watches;
     struct pc_place_args place;
     struct pc_capture_args capture;
 };
@@ -24,6 +25,10 @@ static const struct pc_option options[] = {
      .kind = PC_OPT_FLAG,
      .offset = AT(options.never_profiles),
      .help = "do not profile"},
+    {.name = "watch",
+     .kind = PC_OPT_FLAG,
+     .offset = AT(watches),
+     .help = "on your own GPU, stay and answer again each time FILE or a part is saved"},
     {.name = "fresh",
      .kind = PC_OPT_FLAG,
      .offset = AT(options.is_fresh),
@@ -57,9 +62,28 @@ static void print_failure(struct pc_term *term, const struct pc_outcome *outcome
         pc_print_quoted(term, pc_last_lines(evidence, EVIDENCE_BYTES));
 }
 
+/* One try, and what has been shown of it. */
+struct round {
+    struct pc_cli *cli;
+    struct pc_progress progress;
+    struct pc_try tried;
+    struct pc_try_screen screen;
+};
+
+/* A fault in printing will show again with the last part. */
+static void show_answer(void *context, const struct pc_try_result *result, enum pc_try_part part)
+{
+    struct round *round = context;
+
+    pc_progress_clear(&round->progress);
+    pc_try_result_print(&round->cli->out, &round->screen, result, part, &(struct pc_error){0});
+    fflush(round->cli->out.stream);
+}
+
 static int render(const struct pc_page *page, void *subject, struct pc_error *err)
 {
-    const struct pc_try *tried = subject;
+    struct round *round = subject;
+    const struct pc_try *tried = &round->tried;
 
     if (page->json) {
         pc_try_result_json(page->json, &tried->result);
@@ -70,7 +94,7 @@ static int render(const struct pc_page *page, void *subject, struct pc_error *er
         }
         return 0;
     }
-    if (pc_try_result_print(page->term, &tried->result, err) < 0)
+    if (pc_try_result_print(page->term, &round->screen, &tried->result, PC_TRY_CAUSE, err) < 0)
         return -1;
     if (tried->failed)
         print_failure(page->term, tried->failed);
@@ -89,35 +113,101 @@ static void show_records(struct pc_cli *cli, const struct pc_try *tried)
     }
 }
 
-static int try_in(struct pc_cli *cli, struct pc_session *session, const void *context,
-                  struct pc_error *err)
+static int show_result(struct round *round, const struct pc_session *session, int result,
+                       struct pc_error *err)
 {
-    const struct try_args *args = context;
-    struct pc_progress progress;
+    struct pc_cli *cli = round->cli;
+    const struct pc_try_result *tried = &round->tried.result;
     struct pc_error unprinted;
-    struct pc_try tried;
+
+    show_records(cli, &round->tried);
+    if (result == 0)
+        pc_attempt_recorded(&cli->attempt);
+    if (result < 0 && err->status == PC_ERATE_LIMIT && tried->card && session->history)
+        pc_error_set_hint(err, "the same command goes on from here; %s", err->hint);
+    if (tried->test.state == PC_STEP_NOT_RUN && tried->benchmark.state == PC_STEP_NOT_RUN)
+        return result;
+    if (pc_output_print(cli, &(struct pc_result){.render = render, .subject = round},
+                        result == 0 ? err : &unprinted) < 0)
+        return -1;
+    return result;
+}
+
+/* `watch` may be NULL. A try that an edit has cut short is no failure. */
+static int try_once(struct pc_cli *cli, struct pc_session *session, const struct try_args *args,
+                    struct pc_watch *watch, struct pc_error *err)
+{
+    struct round round = {.cli = cli};
     struct pc_try_options chosen = args->options;
 
     chosen.is_aimed = args->capture.kernel_name || args->capture.kernel_name_base ||
                       args->capture.launch_count.given;
-    pc_interrupt_catch();
-    pc_progress_start(&progress, &cli->diag, !cli->no_tui);
+    chosen.on_answer = cli->json ? NULL : show_answer;
+    chosen.context = &round;
+    pc_progress_start(&round.progress, &cli->diag, !cli->no_tui);
+    round.progress.watch = watch;
 
-    int result = pc_flow_try(&tried, session, &chosen, &progress.observer, err);
-    pc_progress_clear(&progress);
-    show_records(cli, &tried);
-    if (result == 0)
-        pc_attempt_recorded(&cli->attempt);
-    if (result < 0 && err->status == PC_ERATE_LIMIT && tried.result.card && session->history)
-        pc_error_set_hint(err, "the same command goes on from here; %s", err->hint);
-
-    bool has_result = tried.result.test.state != PC_STEP_NOT_RUN ||
-                      tried.result.benchmark.state != PC_STEP_NOT_RUN;
-    if (has_result && pc_output_print(cli, &(struct pc_result){.render = render, .subject = &tried},
-                                      result == 0 ? err : &unprinted) < 0)
-        result = -1;
-    pc_try_release(&tried);
+    int result = pc_flow_try(&round.tried, session, &chosen, &round.progress.observer, err);
+    pc_progress_clear(&round.progress);
+    if (result < 0 && watch && pc_watch_is_edited(watch))
+        result = 0;
+    else
+        result = show_result(&round, session, result, err);
+    pc_try_release(&round.tried);
     return result;
+}
+
+/* Only a signal or --timeout ends it: a fault is shown, and the next save may mend it. */
+static int try_each_save(struct pc_cli *cli, struct pc_session *session,
+                         const struct try_args *args, struct pc_error *err)
+{
+    const struct pc_source_paths paths = {cli->operands.items[0], args->place.with.items};
+    const struct pc_submission *first = session->request.submission;
+    struct pc_submission submission;
+    struct pc_watch watch;
+    int result;
+
+    session->own_target.outlasts_stop = true;
+    pc_watch_start(&watch, &paths);
+    do {
+        session->request.submission = &submission;
+        result = pc_watch_load(&watch, &submission, err);
+        if (result == 0)
+            result = try_once(cli, session, args, &watch, err);
+        fflush(cli->out.stream);
+        if (result < 0 && !pc_interrupted())
+            pc_cli_print_error(cli, err);
+        if (!pc_interrupted())
+            pc_print(&cli->diag, "\n%s\n\n",
+                     pc_watch_is_edited(&watch) ? "It was saved again; starting over."
+                                                : "Waiting for a save. Ctrl-C ends this.");
+        session->request.submission = first;
+        pc_submission_release(&submission);
+    } while ((result = pc_watch_wait(&watch, session->target->deadline, err)) > 0);
+    pc_watch_release(&watch);
+    return result;
+}
+
+static int try_in(struct pc_cli *cli, struct pc_session *session, const void *context,
+                  struct pc_error *err)
+{
+    const struct try_args *args = context;
+
+    pc_interrupt_catch();
+    return args->watches ? try_each_save(cli, session, args, err)
+                         : try_once(cli, session, args, NULL, err);
+}
+
+static int check_watch(const struct pc_cli *cli, const struct try_args *args, struct pc_error *err)
+{
+    if (!pc_place_is_local(&args->place)) {
+        pc_error_set(err, PC_EUSAGE,
+                     "--watch needs a GPU of your own: each save would spend quota");
+        return pc_hint(err, "add --local, --task or --on");
+    }
+    if (cli->json)
+        return pc_fail(err, PC_EUSAGE, "--watch gives many answers, and --json only one document");
+    return 0;
 }
 
 static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
@@ -131,7 +221,8 @@ static int run(struct pc_cli *cli, const void *parsed, struct pc_error *err)
     if (args->options.never_profiles && (args->options.always_profiles || capture))
         return pc_fail(err, PC_EUSAGE, "%s cannot be combined with --no-profile",
                        capture ? capture : "--profile");
-    if (pc_show_begin(cli, paths.main, NULL, err) < 0)
+    if ((args->watches && check_watch(cli, args, err) < 0) ||
+        pc_show_begin(cli, paths.main, NULL, err) < 0)
         return -1;
 
     int result = pc_cli_load_submission(cli, &submission, &paths, err);
@@ -148,15 +239,17 @@ const struct pc_command pc_cmd_try = {
     .summary = "test, time and profile a change, and compare it with the best so far",
     .operands = "FILE",
     .description =
-        "Tests FILE, times it, and profiles the shape with most to gain. One screen says whether "
-        "it is "
-        "faster than the best so far, why, and what to do next. It stops at the first failure, "
-        "reuses what an unchanged source has passed, and never ranks.\n"
+        "Tests FILE, times it, and profiles the shape with most to gain. It says whether FILE is "
+        "right, whether it is faster than the best so far, why, and what to do next, each as soon "
+        "as that is known. It stops at the first failure, reuses what an unchanged source has "
+        "passed, and never ranks.\n"
+        "On your own GPU it times FILE and the best so far side by side, which tells them apart "
+        "to half a percent.\n"
         "On the service it times FILE first, and tests and profiles only a new best, so an edit "
         "that is not faster costs one run of the quota. "
         "The --ncu options are remembered for the shape; --ncu-kernel-name '' forgets them.",
     .examples = "popcorn try submission.py --note 'tiles of 128'\n"
-                "popcorn try submission.py --local --benchmark-index 2",
+                "popcorn try submission.py --local --watch --no-profile",
     .least_operands = 1,
     .most_operands = 1,
     .options = options,

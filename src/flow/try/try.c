@@ -4,8 +4,10 @@
 
 #include "analysis/diff/compare.h"
 #include "base/text.h"
+#include "flow/pair.h"
 #include "flow/score.h"
 #include "store/history/best.h"
+#include "store/history/pairings.h"
 
 static struct pc_job job_for(const struct pc_course *course, enum pc_mode mode)
 {
@@ -152,24 +154,97 @@ static int score(struct pc_course *course, struct pc_error *err)
     return 0;
 }
 
-static void conclude(struct pc_course *course)
+static struct pc_cases cases_of(struct pc_arena *arena, const struct pc_past_run *run)
+{
+    struct pc_cases cases = {.items = pc_arena_array(arena, run->shape_count, sizeof *cases.items)};
+
+    for (; cases.items && cases.count < run->shape_count; cases.count++) {
+        const struct pc_past_shape *shape = &run->shapes[cases.count];
+
+        cases.items[cases.count] = (struct pc_case){
+            .index = shape->benchmark.index, .mean_ns = shape->time_ns, .best_ns = shape->best_ns};
+    }
+    return cases;
+}
+
+static int pair_anew(struct pc_course *course, struct pc_error *err)
 {
     struct pc_try *out = course->out;
+    struct pc_session *session = course->session;
+    const struct pc_job job = job_for(course, PC_MODE_BENCHMARK);
+    const struct pc_cases alone = cases_of(&out->arena, &out->timed);
+    struct pc_pairing *pairing = &out->result.pairing;
+    struct pc_buf rival = PC_BUF(1024 * PC_MIB);
+    struct pc_error ignored;
+    int result = 0;
+
+    if (out->baseline.variables && !pc_equal(out->baseline.variables, session->variables))
+        pairing->obstacle = "the best so far read other values of environment variables";
+    else if (pc_history_code(&rival, session->history, out->baseline.sha256, &ignored) < 0)
+        pairing->obstacle = "the history lacks the source of the best so far";
+    else
+        result = pc_flow_pair(pairing, &out->arena, &job, &rival, &alone, course->observer, err);
+    pc_buf_release(&rival);
+    return result;
+}
+
+static int pair(struct pc_course *course, struct pc_error *err)
+{
+    struct pc_try *out = course->out;
+    struct pc_try_result *result = &out->result;
     struct pc_history *history = course->session->history;
     struct pc_error ignored;
 
-    if (course->last_reused)
-        pc_history_mark_current(history, course->last_reused, out->result.file_name, &ignored);
+    if (!result->times || result->is_same_source)
+        return 0;
+    if (pc_history_pairing(&result->pairing, history, &out->timed, &out->baseline, &ignored) <= 0 &&
+        pair_anew(course, err) < 0)
+        return -1;
+
+    struct pc_match match = {.run = &out->timed,
+                             .rival = &out->baseline,
+                             .shape_count = out->timed.shape_count,
+                             .rival_ns = result->change.ns[PC_BEFORE],
+                             .ratio = result->change.ratio};
+    if (result->pairing.count > 0) {
+        result->paired =
+            pc_pairing_interval(&result->pairing, out->card.ranking, out->card.task_shape_count);
+        match.ratio = result->paired.is_significant ? result->paired.ratio : 1;
+    }
+    pc_history_add_match(history, &match, &result->pairing, &ignored);
+    return 0;
+}
+
+static void find_failure(struct pc_course *course)
+{
+    struct pc_try *out = course->out;
+    struct pc_error ignored;
+
     if (out->timed.id && !out->failed &&
-        pc_history_failure_of(&out->failure, history, &out->timed.conditions, out->timed.sha256,
-                              &ignored) > 0)
+        pc_history_failure_of(&out->failure, course->session->history, &out->timed.conditions,
+                              out->timed.sha256, &ignored) > 0)
         out->result.failure = &out->failure;
+}
+
+static void tell(struct pc_course *course, enum pc_try_part part)
+{
+    const struct pc_try_options *options = course->options;
+
+    if (part == PC_TRY_SPEED)
+        find_failure(course);
+    if (options->on_answer)
+        options->on_answer(options->context, &course->out->result, part);
 }
 
 static int take_steps_here(struct pc_course *course, struct pc_error *err)
 {
-    if (test(course, true, err) < 0 || benchmark(course, err) < 0 || score(course, err) < 0)
+    course->session->request.usual_run_s = pc_known_usual_run_s(course->session);
+    if (test(course, true, err) < 0)
         return -1;
+    tell(course, PC_TRY_TEST);
+    if (benchmark(course, err) < 0 || score(course, err) < 0 || pair(course, err) < 0)
+        return -1;
+    tell(course, PC_TRY_SPEED);
     return course->options->never_profiles ? 0 : pc_try_explain(course, true, err);
 }
 
@@ -202,6 +277,7 @@ static int take_steps_on_service(struct pc_course *course, struct pc_error *err)
                    pc_equal(course->out->baseline.sha256, course->out->timed.sha256);
     if (test(course, is_best, err) < 0)
         return -1;
+    tell(course, PC_TRY_SPEED);
     if (options->never_profiles)
         return 0;
     return pc_try_explain(course, is_best || options->always_profiles || options->is_aimed, err);
@@ -215,6 +291,7 @@ int pc_flow_try(struct pc_try *out, struct pc_session *session,
         .out = out, .session = session, .options = options, .observer = observer};
 
     *out = (struct pc_try){.result.file_name = session->request.submission->name};
+    session->request.profiles_later = !options->never_profiles;
     if (pc_session_probe(session, observer, err) < 0)
         return -1;
     if (!options->is_fresh)
@@ -222,7 +299,9 @@ int pc_flow_try(struct pc_try *out, struct pc_session *session,
 
     int status =
         session->target ? take_steps_here(&course, err) : take_steps_on_service(&course, err);
-    conclude(&course);
+    if (course.last_reused)
+        pc_history_mark_current(session->history, course.last_reused, out->result.file_name,
+                                &(struct pc_error){0});
     if (status < 0 || pc_arena_check(&out->card.arena, err) < 0)
         return -1;
     return pc_arena_check(&out->arena, err);

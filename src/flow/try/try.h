@@ -12,6 +12,9 @@ struct pc_try_options {
     bool is_fresh; /* reuse nothing */
     bool always_profiles, never_profiles;
     bool is_aimed; /* an --ncu option was given, perhaps empty, and replaces those remembered */
+    /* Or NULL. Called when the result is known up to this part. */
+    void (*on_answer)(void *context, const struct pc_try_result *result, enum pc_try_part part);
+    void *context;
 };
 
 /* A shape of an earlier profile, read again. */

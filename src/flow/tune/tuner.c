@@ -238,3 +238,32 @@ void pc_tuner_announce(struct pc_tuner *tuner, const struct pc_variant *variant)
                       pc_variant_is_ok(variant) ? time.text : "did not pass");
     pc_arena_release(&arena);
 }
+
+int pc_tuner_run_alone(struct pc_tuner *tuner, struct pc_variant *variant, enum pc_mode mode,
+                       bool is_on_ranked_shapes, struct pc_error *err)
+{
+    struct pc_variant_run run;
+    int result = pc_variant_run_prepare(&run, tuner, variant, mode, err);
+
+    /* The original has not shown how long the other shapes take. */
+    if (is_on_ranked_shapes) {
+        run.job.request.shape_count = 0;
+        run.job.request.usual_run_s = 0;
+    }
+    tuner->runs++;
+    if (result == 0)
+        result = pc_job_evaluate(&run.outcome, &run.job, tuner->observer, err);
+    if (result == 0) {
+        pc_tuner_record(tuner, &run);
+        result = pc_tuner_judge(tuner, variant, &run, err);
+    }
+    pc_variant_run_release(&run);
+    return result;
+}
+
+bool pc_tuner_has_tests(const struct pc_tuner *tuner)
+{
+    const struct pc_task *task = tuner->session->backend->task;
+
+    return !task || task->tests.count > 0;
+}

@@ -43,4 +43,9 @@ void pc_tuner_record(struct pc_tuner *tuner, const struct pc_variant_run *run);
 /* Tells the user of its result. */
 void pc_tuner_announce(struct pc_tuner *tuner, const struct pc_variant *variant);
 
+/* All of that for one run in the session's own workspace, or on the service. */
+int pc_tuner_run_alone(struct pc_tuner *tuner, struct pc_variant *variant, enum pc_mode mode,
+                       bool is_on_ranked_shapes, struct pc_error *err);
+bool pc_tuner_has_tests(const struct pc_tuner *tuner);
+
 #endif

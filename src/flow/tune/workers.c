@@ -1,5 +1,6 @@
 #include "flow/tune/workers.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -7,7 +8,7 @@
 
 #include "base/os/worker.h"
 #include "base/text.h"
-#include "runner/remote/workspace.h"
+#include "runner/remote/host.h"
 
 /*
  * Several variants at once on the user's own compute, each worker on a thread. Workers that share a
@@ -17,6 +18,7 @@
 
 struct pool {
     struct pc_tuner *tuner;
+    struct pc_request request; /* as it was at the start */
     bool shares_gpu;
     atomic_bool is_over;
 
@@ -24,6 +26,7 @@ struct pool {
     pthread_cond_t changed;
     size_t compiling, waiting, paused, under_way; /* the paused are among those waiting */
     bool is_timing, is_original_taken;
+    bool awaits_original;  /* which is timed first and alone, to show how long a run takes */
     struct pc_error fault; /* the first */
 };
 
@@ -31,7 +34,7 @@ struct worker {
     struct pool *pool;
     pthread_t thread;
     struct pc_observer observer;
-    struct pc_workspace kept;
+    struct pc_host kept;
     struct pc_target target; /* unused by the first, which goes on in the session's workspace */
     struct pc_local_backend local;
     bool is_unlike; /* its GPU is not of the session's kind, so its times would mislead */
@@ -154,6 +157,9 @@ static int measure(struct worker *worker, struct pc_variant *variant, struct pc_
         goto done;
     if (is_calibration)
         *original = *variant;
+    if (!run.job.variant && run.outcome.passed)
+        tuner->session->request.usual_run_s =
+            fmax(tuner->session->request.usual_run_s, run.outcome.run_s);
     record(worker->pool, &run);
     pc_tuner_announce(tuner, variant);
 done:
@@ -178,11 +184,12 @@ static int take_variant(struct pc_variant **out, struct pool *pool, struct pc_er
     *out = NULL;
     if (!pool->is_original_taken && !original->result.is_done) {
         pool->is_original_taken = true;
+        pool->awaits_original = pool->tuner->session->request.usual_run_s == 0;
         *out = original;
         return 0;
     }
     while (!should_stop(pool)) {
-        if (pool->waiting == 0 && !pool->is_timing) {
+        if (pool->waiting == 0 && !pool->is_timing && !pool->awaits_original) {
             if (pc_tuner_next(out, pool->tuner, err) < 0)
                 return -1;
             if (*out || pool->under_way == 0)
@@ -207,10 +214,19 @@ static int work(struct worker *worker, struct pc_error *err)
 
         int result = measure(worker, variant, err);
         pool->under_way--;
+        pool->awaits_original = false;
         if (result < 0)
             return -1;
         pthread_cond_broadcast(&pool->changed);
     }
+}
+
+/* Has its fork server import while the original is timed. A fault will show with its first job. */
+static void get_ready(struct worker *worker)
+{
+    const struct pc_backend *backend = &worker->local.backend;
+
+    backend->probe(backend->self, &worker->pool->request, &worker->observer, &(struct pc_error){0});
 }
 
 /* The first worker to end the search also ends any that still queues for a GPU. */
@@ -220,6 +236,8 @@ static void *run_worker(void *context)
     struct pool *pool = worker->pool;
     struct pc_error err;
 
+    if (pool->shares_gpu && worker->target.kept)
+        get_ready(worker);
     pthread_mutex_lock(&pool->lock);
 
     int result = pool->shares_gpu ? 0 : calibrate(worker, &err);
@@ -237,7 +255,7 @@ static void *run_worker(void *context)
         pthread_cond_broadcast(&pool->changed);
     }
     pthread_mutex_unlock(&pool->lock);
-    pc_workspace_let_go(&worker->target);
+    pc_host_let_go(&worker->target);
     return NULL;
 }
 
@@ -261,6 +279,9 @@ static int start_worker(struct worker *worker, struct pool *pool, bool is_first,
 int pc_tuner_search_in_pool(struct pc_tuner *tuner, size_t worker_count, struct pc_error *err)
 {
     struct pool pool = {.tuner = tuner,
+                        .request = pc_session_job(tuner->session, PC_MODE_BENCHMARK,
+                                                  tuner->session->request.submission)
+                                       .request,
                         .shares_gpu = !pc_target_has_many_gpus(tuner->session->target),
                         .lock = PTHREAD_MUTEX_INITIALIZER,
                         .changed = PTHREAD_COND_INITIALIZER};

@@ -6,12 +6,13 @@
 
 #include "base/amounts.h"
 #include "render/diff/diff.h"
+#include "render/loop/pairing.h"
 #include "render/loop/scorecard.h"
 #include "render/page/units.h"
 #include "render/report/report.h"
 #include "render/report/verdict.h"
 
-enum { SCREEN_BYTES = 2700, MOST_SHAPES = 3, MOST_CAUSES = 3, NAME_BYTES = 60 };
+enum { SCREEN_BYTES = 2600, MOST_SHAPES = 3, MOST_CAUSES = 3, NAME_BYTES = 60 };
 
 static const char *const state_names[] = {"not run", "passed", "reused", "failed"};
 static const char *const answer_names[] = {"first", "same", "faster", "slower"};
@@ -33,9 +34,27 @@ enum pc_answer pc_try_answer(const struct pc_try_result *tried)
 
     if (!tried->times)
         return PC_ANSWER_FIRST;
+    if (tried->pairing.count > 0 && !tried->paired.is_significant)
+        return PC_ANSWER_SAME;
+    if (tried->pairing.count > 0)
+        return tried->paired.ratio < 1 ? PC_ANSWER_FASTER : PC_ANSWER_SLOWER;
     if (tried->is_same_source || change->certainty == PC_WITHIN_NOISE || change->ratio == 1)
         return PC_ANSWER_SAME;
     return change->ratio < 1 ? PC_ANSWER_FASTER : PC_ANSWER_SLOWER;
+}
+
+static void print_paired_answer(struct pc_term *term, const struct pc_try_result *tried)
+{
+    const struct pc_interval *paired = &tried->paired;
+
+    if (paired->is_significant) {
+        pc_print_styled(term, paired->ratio < 1 ? PC_GREEN : PC_RED, "%s",
+                        answer_names[pc_try_answer(tried)]);
+        pc_print(term, " than the best so far\n");
+    } else {
+        pc_print(term, "within noise of the best so far\n");
+    }
+    pc_print(term, "  %s, in %.0f pairs with ", pc_interval_text(paired).text, paired->pairs);
 }
 
 static void print_answer(struct pc_term *term, const struct pc_try_result *tried,
@@ -64,53 +83,83 @@ static void print_answer(struct pc_term *term, const struct pc_try_result *tried
         pc_print(term, "no change; it is the same source as @%lld\n", baseline->run_id);
         return;
     }
-    if (pc_try_answer(tried) == PC_ANSWER_SAME)
-        pc_print(term, "within noise (%s) of", pc_change_text(change->ratio).text);
-    else
-        pc_print_styled(term, pc_speedup_style(change->ratio), "%s than",
-                        pc_speedup_text(change->ratio).text);
-    pc_print(term, " the best so far\n  @%lld, ", baseline->run_id);
+    if (tried->pairing.count > 0) {
+        print_paired_answer(term, tried);
+    } else {
+        if (pc_try_answer(tried) == PC_ANSWER_SAME)
+            pc_print(term, "within noise (%s) of", pc_change_text(change->ratio).text);
+        else
+            pc_print_styled(term, pc_speedup_style(change->ratio), "%s than",
+                            pc_speedup_text(change->ratio).text);
+        pc_print(term, " the best so far\n  ");
+    }
+    pc_print(term, "@%lld, ", baseline->run_id);
     pc_print_inline(term, short_name(arena, baseline->origin.file_name));
-    pc_print(term, ", took %s\n", pc_duration_text(change->ns[PC_BEFORE]).text);
+    pc_print(term, ", %stook %s\n", tried->pairing.count > 0 ? "which " : "",
+             pc_duration_text(change->ns[PC_BEFORE]).text);
 }
 
-static bool has_moved(const struct pc_shape_change *shape)
+struct move {
+    const struct pc_shape_change *shape;
+    struct pc_interval paired; /* zeroed if it was not */
+    double ratio;
+};
+
+/* Returns false if the shape's time is the same, as far as can be told. */
+static bool find_move(struct move *out, const struct pc_shape_change *shape,
+                      const struct pc_pairing *pairing)
 {
-    return shape->time.certainty != PC_WITHIN_NOISE && shape->time.ratio > 0 &&
-           shape->time.ratio != 1;
+    *out = (struct move){.shape = shape, .ratio = shape->time.ratio};
+    for (size_t i = 0; i < pairing->count; i++) {
+        if (pairing->shapes[i].index == shape->index) {
+            out->paired = pc_paired_shape_interval(&pairing->shapes[i]);
+            out->ratio = out->paired.ratio;
+            return out->paired.is_significant;
+        }
+    }
+    return shape->time.certainty != PC_WITHIN_NOISE && out->ratio > 0 && out->ratio != 1;
 }
 
-static int by_movement(const void *first, const void *second)
+static int by_size(const void *first, const void *second)
 {
-    double a = fabs(log((*(const struct pc_shape_change *const *)first)->time.ratio));
-    double b = fabs(log((*(const struct pc_shape_change *const *)second)->time.ratio));
+    double a = fabs(log(((const struct move *)first)->ratio));
+    double b = fabs(log(((const struct move *)second)->ratio));
 
     return (a < b) - (a > b);
 }
 
+static void print_move(struct pc_term *term, const struct move *move, struct pc_arena *arena)
+{
+    const double *ns = move->shape->time.ns;
+
+    pc_print(term, "  shape %d: ", move->shape->index);
+    if (move->paired.pairs > 0)
+        pc_print(term, "%s, %s (", pc_duration_text(ns[PC_AFTER]).text,
+                 pc_interval_text(&move->paired).text);
+    else
+        pc_print(term, "%s → %s, %s (", pc_duration_text(ns[PC_BEFORE]).text,
+                 pc_duration_text(ns[PC_AFTER]).text, pc_speedup_text(move->ratio).text);
+    pc_print_inline(term, short_name(arena, move->shape->spec));
+    pc_print(term, ")\n");
+}
+
 /* Those that got slower, or those that got faster: the ones that moved most. */
-static void print_moved_shapes(struct pc_term *term, const struct pc_diff *times, bool slower,
+static void print_moved_shapes(struct pc_term *term, const struct pc_try_result *tried, bool slower,
                                struct pc_arena *arena)
 {
-    const struct pc_shape_change **moved = pc_arena_array(arena, times->shape_count, sizeof *moved);
+    const struct pc_diff *times = tried->times;
+    struct move *moves = pc_arena_array(arena, times->shape_count, sizeof *moves);
     size_t count = 0;
 
-    if (!moved || times->shape_count == 1)
+    if (!moves || times->shape_count == 1)
         return;
     for (size_t i = 0; i < times->shape_count; i++)
-        if (has_moved(&times->shapes[i]) && (times->shapes[i].time.ratio > 1) == slower)
-            moved[count++] = &times->shapes[i];
-    qsort(moved, count, sizeof *moved, by_movement);
-    for (size_t i = 0; i < count && i < MOST_SHAPES; i++) {
-        const struct pc_shape_change *shape = moved[i];
-
-        pc_print(term, "  shape %d: %s → %s, %s (", shape->index,
-                 pc_duration_text(shape->time.ns[PC_BEFORE]).text,
-                 pc_duration_text(shape->time.ns[PC_AFTER]).text,
-                 pc_speedup_text(shape->time.ratio).text);
-        pc_print_inline(term, short_name(arena, shape->spec));
-        pc_print(term, ")\n");
-    }
+        if (find_move(&moves[count], &times->shapes[i], &tried->pairing) &&
+            (moves[count].ratio > 1) == slower)
+            count++;
+    qsort(moves, count, sizeof *moves, by_size);
+    for (size_t i = 0; i < count && i < MOST_SHAPES; i++)
+        print_move(term, &moves[i], arena);
     if (count > MOST_SHAPES)
         pc_print(term, "  and %zu more got %s\n", count - MOST_SHAPES,
                  slower ? "slower" : "faster");
@@ -218,15 +267,9 @@ static int print_verdict(struct pc_term *term, const struct pc_try_result *tried
     return pc_verdict_print_shape(term, &verdict, shape, err);
 }
 
-static int print_body(struct pc_term *term, const struct pc_try_result *tried,
-                      struct pc_arena *arena, struct pc_error *err)
+static void print_speed(struct pc_term *term, const struct pc_try_result *tried,
+                        struct pc_arena *arena)
 {
-    pc_print_inline(term, short_name(arena, tried->file_name));
-    pc_print(term, ": test %s, benchmark %s, profile %s\n", state_names[tried->test.state],
-             state_names[tried->benchmark.state], state_names[tried->profile.state]);
-    /* On the service, a time can come before the test that the source then fails. */
-    if (!tried->card || tried->test.state == PC_STEP_FAILED)
-        return 0;
     print_answer(term, tried, arena);
     if (tried->failure)
         pc_print_labelled(
@@ -234,20 +277,26 @@ static int print_body(struct pc_term *term, const struct pc_try_result *tried,
             pc_arena_printf(arena, "it failed in @%lld (%.200s).", tried->failure->id,
                             tried->failure->error ? tried->failure->error : "wrong output"));
     if (tried->times && !tried->is_same_source) {
-        print_moved_shapes(term, tried->times, true, arena);
-        print_moved_shapes(term, tried->times, false, arena);
+        print_moved_shapes(term, tried, true, arena);
+        print_moved_shapes(term, tried, false, arena);
     }
-    if (tried->causes && tried->causes->shape_count > 0)
-        print_causes(term, &tried->causes->shapes[0]);
+    if (tried->pairing.obstacle)
+        pc_print_labelled(term, 2, PC_PLAIN,
+                          "Not paired: ", pc_arena_printf(arena, "%s.", tried->pairing.obstacle));
     if (pc_try_answer(tried) == PC_ANSWER_SLOWER)
         pc_print(term, "  To go back: popcorn history show %lld --code\n",
                  tried->times->sources[PC_BEFORE].run_id);
     if (tried->is_untested)
-        pc_print_labelled(
-            term, 2, PC_PLAIN, "",
-            tried->diagnosis
-                ? "It was not tested, since it is not faster."
-                : "It was not tested, since it is not faster. --profile would say why.");
+        pc_print(term, "  It was not tested, since it is not faster.\n");
+}
+
+static int print_cause(struct pc_term *term, const struct pc_try_result *tried,
+                       struct pc_arena *arena, struct pc_error *err)
+{
+    if (tried->causes && tried->causes->shape_count > 0)
+        print_causes(term, &tried->causes->shapes[0]);
+    if (tried->is_untested && !tried->diagnosis)
+        pc_print(term, "  --profile would say why.\n");
     if (tried->no_profile) {
         pc_print(term, "\n");
         pc_print_labelled(term, 0, PC_PLAIN, "No profile: ", tried->no_profile);
@@ -255,28 +304,63 @@ static int print_body(struct pc_term *term, const struct pc_try_result *tried,
     return tried->diagnosis && tried->diagnosis->first ? print_verdict(term, tried, arena, err) : 0;
 }
 
-int pc_try_result_print(struct pc_term *term, const struct pc_try_result *tried,
+static int print_part(struct pc_term *term, const struct pc_try_result *tried,
+                      enum pc_try_part part, struct pc_arena *arena, struct pc_error *err)
+{
+    enum pc_step_state test = tried->test.state;
+
+    if (part == PC_TRY_TEST && (test == PC_STEP_PASSED || test == PC_STEP_REUSED)) {
+        pc_print_inline(term, short_name(arena, tried->file_name));
+        pc_print(term, " passes the tests.\n");
+    }
+    /* On the service, a time can come before the test that the source then fails. */
+    if (part == PC_TRY_TEST || !tried->card || test == PC_STEP_FAILED)
+        return 0;
+    if (part == PC_TRY_CAUSE)
+        return print_cause(term, tried, arena, err);
+    print_speed(term, tried, arena);
+    return 0;
+}
+
+static void print_steps(struct pc_term *term, const struct pc_try_result *tried,
+                        struct pc_arena *arena)
+{
+    pc_print_inline(term, short_name(arena, tried->file_name));
+    pc_print(term, ": test %s, benchmark %s, profile %s\n", state_names[tried->test.state],
+             state_names[tried->benchmark.state], state_names[tried->profile.state]);
+    if (tried->diagnosis && tried->profile.run_id)
+        pc_print(term, "Go deeper: popcorn report @%lld\n", tried->profile.run_id);
+}
+
+int pc_try_result_print(struct pc_term *term, struct pc_try_screen *screen,
+                        const struct pc_try_result *tried, enum pc_try_part last,
                         struct pc_error *err)
 {
     struct pc_arena arena = {0};
     struct pc_term draft = *term;
     char *text = NULL;
     size_t size = 0;
+    int result = 0;
 
     draft.stream = open_memstream(&text, &size);
     if (!draft.stream)
         return pc_fail_memory(err);
-
-    int result = print_body(&draft, tried, &arena, err);
+    for (; result == 0 && screen->parts <= (int)last; screen->parts++)
+        result = print_part(&draft, tried, (enum pc_try_part)screen->parts, &arena, err);
     if (fclose(draft.stream) != 0 || arena.failed)
         result = pc_fail_memory(err);
     /* What matters most comes first, so whole lines go from the end. */
-    while (size > SCREEN_BYTES || (size > 0 && text[size - 1] != '\n'))
+    while (size > 0 && (screen->bytes + size > SCREEN_BYTES || text[size - 1] != '\n'))
         size--;
-    if (result == 0)
-        fwrite(text, 1, size, term->stream);
-    if (result == 0 && tried->diagnosis && tried->profile.run_id)
-        pc_print(term, "Go deeper: popcorn report @%lld\n", tried->profile.run_id);
+    if (result == 0) {
+        size_t start = screen->bytes == 0 && size > 0 && *text == '\n';
+
+        screen->bytes += fwrite(text + start, 1, size - start, term->stream);
+    }
+    if (result == 0 && last == PC_TRY_CAUSE) {
+        pc_print(term, "%s", screen->bytes > 0 ? "\n" : "");
+        print_steps(term, tried, &arena);
+    }
     free(text);
     pc_arena_release(&arena);
     return result;
@@ -308,6 +392,7 @@ void pc_try_result_json(struct pc_jsonw *w, const struct pc_try_result *tried)
         pc_diff_json(w, tried->times);
         pc_jsonw_object_end(w);
     }
+    pc_pairing_json(w, &tried->pairing, &tried->paired);
     pc_jsonw_text(w, "run_dir", tried->run_dir);
     pc_jsonw_text(w, "no_profile", tried->no_profile);
     pc_jsonw_bool(w, "looked_further", tried->diagnosis && tried->aim == PC_AIM_FURTHER);

@@ -7,6 +7,7 @@
 #include "analysis/diff/diff.h"
 #include "analysis/score/scorecard.h"
 #include "base/json_writer.h"
+#include "job/pairing.h"
 #include "render/page/term.h"
 #include "store/history/history.h"
 
@@ -31,6 +32,8 @@ struct pc_try_result {
     const struct pc_past_run *failure; /* another run, in which this source failed */
     const struct pc_diff *times;       /* from the best so far to this */
     struct pc_time_change change;      /* of the score, then */
+    struct pc_pairing pairing;         /* with the best so far */
+    struct pc_interval paired;         /* of the score, if that has shapes; it decides then */
     bool is_same_source;               /* as that of the best so far */
     const struct pc_diff *causes;      /* between the two sources' profiles of the shape */
     const struct pc_diagnosis *diagnosis;
@@ -45,8 +48,19 @@ enum pc_answer { PC_ANSWER_FIRST, PC_ANSWER_SAME, PC_ANSWER_FASTER, PC_ANSWER_SL
 
 enum pc_answer pc_try_answer(const struct pc_try_result *tried);
 
-/* At most 3 KB. */
-int pc_try_result_print(struct pc_term *term, const struct pc_try_result *tried,
+/* Right or wrong, faster or slower, and why. */
+enum pc_try_part { PC_TRY_TEST, PC_TRY_SPEED, PC_TRY_CAUSE };
+
+/* What has been printed of a result. Start with zeroes. */
+struct pc_try_screen {
+    int parts;
+    size_t bytes;
+};
+
+/* Prints the parts up to `last` that the screen does not have yet. All of them take at most 3 KB.
+ */
+int pc_try_result_print(struct pc_term *term, struct pc_try_screen *screen,
+                        const struct pc_try_result *tried, enum pc_try_part last,
                         struct pc_error *err);
 
 /* Adds members to the object that is open. */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/amounts.h"
+#include "render/loop/pairing.h"
 #include "render/loop/scorecard.h"
 #include "render/page/units.h"
 
@@ -26,12 +27,18 @@ static void put_answer(struct pc_sheet *sheet, const struct pc_tuning *tuning)
 
     bool is_timed_again = !isnan(tuning->best_again_ns);
     double best_ns = is_timed_again ? tuning->best_again_ns : best->time_ns;
-    double original_ns = is_timed_again ? tuning->original_again_ns : original->time_ns;
+    double original_ns =
+        isnan(tuning->original_again_ns) ? original->time_ns : tuning->original_again_ns;
     const char *times =
         pc_arena_printf(&sheet->arena, "%s → %s%s", pc_duration_text(original_ns).text,
                         pc_duration_text(best_ns).text, is_timed_again ? " when timed again" : "");
 
-    if (!pc_variant_is_ok(original))
+    if (tuning->pairing.count > 0)
+        about = pc_arena_printf(&sheet->arena, "%s the original (%s, in %.0f pairs; %s → %s)",
+                                tuning->is_better ? "faster than" : "not faster than",
+                                pc_interval_text(&tuning->paired).text, tuning->paired.pairs,
+                                pc_duration_text(original_ns).text, pc_duration_text(best_ns).text);
+    else if (!pc_variant_is_ok(original))
         about = pc_arena_printf(&sheet->arena, "%s; the original does not pass",
                                 pc_duration_text(best_ns).text);
     else if (tuning->is_better)
@@ -216,6 +223,7 @@ void pc_tuning_json(struct pc_jsonw *w, const struct pc_tuning *tuning)
     pc_jsonw_number(w, "best_ns", tuning->best_again_ns);
     pc_jsonw_number(w, "original_ns", tuning->original_again_ns);
     pc_jsonw_object_end(w);
+    pc_pairing_json(w, &tuning->pairing, &tuning->paired);
     pc_jsonw_bool(w, "better", tuning->best && tuning->is_better);
     pc_jsonw_bool(w, "written", tuning->is_written);
 }

@@ -6,7 +6,6 @@
 #define NEGLIGIBLE 0.0005
 #define SLIGHT 0.01
 /* From here on, "times" reads better than a percentage. */
-#define LARGE_FACTOR 1.5
 #define HUGE_FACTOR 10
 
 struct pc_short_text pc_span_text(double seconds)
@@ -87,7 +86,7 @@ struct pc_short_text pc_speedup_text(double ratio)
         return out;
     if (fabs(ratio - 1) < NEGLIGIBLE)
         pc_copy(out.text, sizeof out.text, "no change");
-    else if (factor >= LARGE_FACTOR)
+    else if (factor >= PC_LARGE_FACTOR)
         pc_format(out.text, sizeof out.text, "%sx %s", pc_figure_text(factor).text, way);
     else
         pc_format(out.text, sizeof out.text, "%s %s", size_of_change(ratio).text, way);

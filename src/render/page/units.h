@@ -18,6 +18,8 @@ struct pc_short_text pc_bar_text(double share, int columns);
 /* A ratio is after over before. "-12%", "+3.1%", "0%"; "×12.5" from ten times up, and "from 0" for
  * an infinite ratio. */
 struct pc_short_text pc_change_text(double ratio);
+/* From here up, a change is given as a factor. */
+#define PC_LARGE_FACTOR 1.5
 /* For times: "8.5x faster", "3.1% slower", "no change". */
 struct pc_short_text pc_speedup_text(double ratio);
 /* Green for a time that fell by more than a percent, and red for one that rose. */

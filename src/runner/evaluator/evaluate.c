@@ -6,6 +6,16 @@
 #include "runner/evaluator/sanitizer.h"
 #include "runner/local.h"
 
+/* A hang is one call or wait of this many times the baseline's whole run, and at least so long. */
+enum { HANG_FACTOR = 5, SHORTEST_HANG_S = 10 };
+
+double pc_local_hang_limit_s(const struct pc_local_job *job)
+{
+    double usual_s = job->request->usual_run_s;
+
+    return usual_s > 0 && job->task->main ? ceil(fmax(HANG_FACTOR * usual_s, SHORTEST_HANG_S)) : 0;
+}
+
 static int check_index(long long index, size_t count, struct pc_error *err)
 {
     if (index < (long long)count)
@@ -92,6 +102,32 @@ static void conclude_stage(struct pc_outcome *outcome, const struct pc_local_job
         stage->score_s = score(&outcome->benchmarks, shape_count, job->task->ranking);
 }
 
+static void explain_hang(struct pc_outcome *outcome, const struct pc_local_job *job,
+                         const struct pc_evaluator_pass *pass)
+{
+    bool is_test = pass->mode == PC_MODE_TEST;
+    const struct pc_cases *cases = is_test ? &outcome->tests : &outcome->benchmarks;
+    const struct pc_case *last = cases->count > 0 ? &cases->items[cases->count - 1] : NULL;
+    size_t position = last ? (size_t)last->index : 0;
+    /* An evaluator may warm up, or write nothing until its end. */
+    bool is_certain = pass->count == 1 || (last && !last->passed && !last->detail);
+
+    if (last && !is_certain)
+        position++;
+    if (position >= pass->count)
+        position = pass->count - 1;
+    pc_error_set(&outcome->failure, PC_EKERNEL,
+                 "the kernel hung%s on %s %lld (%.200s): timeout after %.0f s in one call",
+                 is_certain ? "" : ", probably", is_test ? "test" : "shape",
+                 is_test ? (long long)position
+                         : pc_request_shape_at(job->request, job->task, (int)position),
+                 pass->specs[position], pass->hang_limit_s);
+    pc_error_set_hint(&outcome->failure,
+                      "look for a deadlock or an endless loop; the limit is %d times the "
+                      "baseline's whole run, or %d s, and 'popcorn submit' has only the task's",
+                      HANG_FACTOR, SHORTEST_HANG_S);
+}
+
 static int run_stage(struct pc_outcome *outcome, struct pc_evaluator *evaluator, enum pc_mode mode,
                      struct pc_observer *observer, struct pc_error *err)
 {
@@ -108,6 +144,7 @@ static int run_stage(struct pc_outcome *outcome, struct pc_evaluator *evaluator,
     struct pc_evaluator_pass pass = {.mode = mode,
                                      .specs = shapes.specs,
                                      .count = shapes.count,
+                                     .hang_limit_s = pc_local_hang_limit_s(job),
                                      .ends_on_stop = true,
                                      .news = {.on_news = tell_progress, .context = &progress}};
 
@@ -117,8 +154,10 @@ static int run_stage(struct pc_outcome *outcome, struct pc_evaluator *evaluator,
     if (job->request->sanitize)
         pc_sanitizer_prepare(&pass, job->task);
 
+    double started = pc_now();
     int result = job->request->gpu_lock ? pc_evaluator_run_with_lock(evaluator, &pass, &trial, err)
                                         : pc_evaluator_run(evaluator, &pass, &trial, err);
+    outcome->run_s = fmax(outcome->run_s, pc_now() - started);
     if (result == 0 && job->request->sanitize)
         result = pc_sanitizer_finding(&outcome->first_error, &outcome->arena, evaluator,
                                       &trial.execution, err);
@@ -139,6 +178,8 @@ static int run_stage(struct pc_outcome *outcome, struct pc_evaluator *evaluator,
         result = pc_outcome_add_stage(outcome, &stage, &trial.execution, err);
     if (result == 0)
         conclude_stage(outcome, job, mode, shapes.count);
+    if (result == 0 && trial.step.has_hung)
+        explain_hang(outcome, job, &pass);
     pc_trial_release(&trial);
     return result;
 }
@@ -193,8 +234,15 @@ int pc_local_probe(const struct pc_local_job *job, struct pc_observer *observer,
                    struct pc_error *err)
 {
     struct pc_evaluator evaluator;
+
+    /* A helper may have changed under the same source. */
+    if (job->target->kept)
+        job->target->kept->source[0] = '\0';
+
     int result = pc_evaluator_set_up(&evaluator, job, observer, err);
 
+    if (result == 0 && job->request->profiles_later)
+        result = pc_evaluator_start_profiler(&evaluator, err);
     pc_evaluator_close(&evaluator);
     return result;
 }

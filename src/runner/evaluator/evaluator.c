@@ -2,23 +2,12 @@
 
 #include <string.h>
 
+#include "base/amounts.h"
 #include "base/text.h"
 #include "runner/evaluator/machine.h"
+#include "runner/evaluator/python_runner.h"
 
 enum { COMPILE_LIMIT_S = 120 };
-
-static const unsigned char launcher[] = {
-#include "popcorn_launch.py.inc"
-};
-static const unsigned char observer_module[] = {
-#include "popcorn_observe.py.inc"
-};
-static const unsigned char wrapping_module[] = {
-#include "popcorn_wrapping.py.inc"
-};
-static const unsigned char tracer_module[] = {
-#include "popcorn_trace.py.inc"
-};
 
 void pc_local_announce(const struct pc_local_job *job, const cJSON *system,
                        struct pc_observer *observer)
@@ -37,16 +26,27 @@ void pc_local_announce(const struct pc_local_job *job, const cJSON *system,
                           asked);
 }
 
-static bool uses_torch(const struct pc_local_job *job)
+bool pc_local_job_mentions(const struct pc_local_job *job, const char *text)
 {
-    for (size_t i = 0; job->task->main && i < job->task->file_count; i++) {
+    for (size_t i = 0; i < job->task->file_count; i++) {
         const char *source = job->task->files[i].data;
 
-        source = source ? source : pc_buf_text(&job->request->submission->text);
-        if (strstr(source, "import torch") || strstr(source, "from torch"))
+        if (strstr(source ? source : pc_buf_text(&job->request->submission->text), text))
             return true;
     }
     return false;
+}
+
+static bool uses_torch(const struct pc_local_job *job)
+{
+    return job->task->main &&
+           (pc_local_job_mentions(job, "import torch") || pc_local_job_mentions(job, "from torch"));
+}
+
+static bool can_fork(const struct pc_local_job *job)
+{
+    return !job->request->sanitize &&
+           (uses_torch(job) || (job->task->main && pc_local_job_mentions(job, "import triton")));
 }
 
 static int choose_profiler(struct pc_evaluator *evaluator, struct pc_error *err)
@@ -100,31 +100,12 @@ int pc_evaluator_put_submission(struct pc_evaluator *evaluator,
 {
     const struct pc_task *task = evaluator->job->task;
 
+    evaluator->host.source[0] = '\0';
     for (size_t i = 0; i < task->file_count; i++)
         if (!task->files[i].data &&
             pc_workspace_put(&evaluator->host.workspace, "work", task->files[i].name,
                              pc_buf_text(&submission->text), submission->text.size, err) < 0)
             return -1;
-    return 0;
-}
-
-static int write_observer(struct pc_evaluator *evaluator, struct pc_error *err)
-{
-    static const struct {
-        const char *name;
-        const unsigned char *text;
-    } files[] = {{"popcorn_launch.py", launcher},
-                 {"popcorn_observe.py", observer_module},
-                 {"popcorn_trace.py", tracer_module},
-                 {"popcorn_wrapping.py", wrapping_module}};
-
-    for (size_t i = 0; i < PC_COUNT(files); i++) {
-        const char *text = (const char *)files[i].text;
-
-        if (pc_workspace_put(&evaluator->host.workspace, "work", files[i].name, text, strlen(text),
-                             err) < 0)
-            return -1;
-    }
     return 0;
 }
 
@@ -141,9 +122,42 @@ static void add_build_settings(struct pc_words *argv, const struct pc_evaluator 
         pc_words_add(argv, "NVCC_PREPEND_FLAGS=-lineinfo", NULL);
     if (request->sanitize || request->gpu_lock)
         pc_words_add(argv,
-                     pc_arena_printf(argv->arena, "TORCH_EXTENSIONS_DIR=%s/extensions",
+                     pc_arena_printf(argv->arena, "TORCH_EXTENSIONS_DIR=%s/kept/extensions",
                                      evaluator->host.workspace.root),
                      NULL);
+}
+
+/* Stands for all that a build depends on besides the submission: see extensions.py. */
+static int add_build_key(struct pc_words *argv, const struct pc_machine *machine,
+                         struct pc_error *err)
+{
+    char digest[PC_SHA256_HEX_SIZE];
+    const char *text = pc_arena_printf(argv->arena, "%s\n%s", machine->gpu, machine->environment);
+
+    if (pc_sha256_hex(digest, text, strlen(text), err) < 0)
+        return -1;
+    pc_words_add(argv, pc_arena_printf(argv->arena, "POPCORN_BUILD_KEY=%s", digest), NULL);
+    return 0;
+}
+
+static int add_compiler(struct pc_words *argv, struct pc_evaluator *evaluator, struct pc_error *err)
+{
+    const struct pc_task *task = evaluator->job->task;
+    struct pc_host *host = &evaluator->host;
+
+    if (host->has_server && add_build_key(argv, &host->machine, err) < 0)
+        return -1;
+    if (host->has_server)
+        return pc_runner_command(argv, host, "compile", err);
+    if (task->main) {
+        pc_words_add(argv, "python3", "submission.py", NULL);
+    } else {
+        pc_words_add(argv, "nvcc", "--std=c++20", "-O3", "-DNDEBUG", "--expt-extended-lambda",
+                     "--expt-relaxed-constexpr", NULL);
+        pc_words_add_list(argv, task->compiler_words);
+        pc_words_add(argv, "-arch=native", "-o", "eval.out", NULL);
+    }
+    return pc_arena_check(argv->arena, err);
 }
 
 /* Running a Python submission once fills the compilers' caches; a failure will show again later. */
@@ -154,26 +168,36 @@ static int compile(struct pc_evaluator *evaluator, struct pc_error *err)
     struct pc_words argv = {.arena = &arena};
 
     add_build_settings(&argv, evaluator);
-    if (task->main) {
-        pc_words_add(&argv, "python3", "submission.py", NULL);
-    } else {
-        pc_words_add(&argv, "nvcc", "--std=c++20", "-O3", "-DNDEBUG", "--expt-extended-lambda",
-                     "--expt-relaxed-constexpr", NULL);
-        pc_words_add_list(&argv, task->compiler_words);
-        pc_words_add(&argv, "-arch=native", "-o", "eval.out", NULL);
-    }
 
+    int result = add_compiler(&argv, evaluator, err);
     struct pc_step step = {.argv = argv.items, .time_limit_s = COMPILE_LIMIT_S};
-    int result = pc_arena_check(&arena, err);
-
     if (result == 0)
         result = pc_workspace_run(&evaluator->host.workspace, &step, &evaluator->compiler, err);
     if (evaluator->compiler.timed_out)
         pc_buf_printf(&evaluator->compiler.errors, "nvcc was stopped after %d s\n",
                       COMPILE_LIMIT_S);
     evaluator->compile_failed = !task->main && evaluator->compiler.status != 0;
+    evaluator->host.is_compiled = result == 0 && !evaluator->compile_failed;
     pc_arena_release(&arena);
     return result;
+}
+
+/* The server starts to import while the machine is looked at. */
+static int start_afresh(struct pc_evaluator *evaluator, struct pc_error *err)
+{
+    const struct pc_local_job *job = evaluator->job;
+    struct pc_host *host = &evaluator->host;
+
+    host->source[0] = '\0';
+    host->is_compiled = false;
+    if (host->has_work && pc_workspace_empty(&host->workspace, err) < 0)
+        return -1;
+    host->has_work = true;
+    if (write_files(evaluator, err) < 0 || (can_fork(job) && pc_runner_serve(host, err) < 0) ||
+        (job->machine && pc_machine_probe(&host->machine, host, job->task, err) < 0))
+        return -1;
+    pc_copy(host->source, sizeof host->source, job->request->submission->sha256);
+    return 0;
 }
 
 int pc_evaluator_set_up(struct pc_evaluator *evaluator, const struct pc_local_job *job,
@@ -189,9 +213,30 @@ int pc_evaluator_set_up(struct pc_evaluator *evaluator, const struct pc_local_jo
         (job->request->sanitize && pc_host_require(host, "compute-sanitizer", err) < 0) ||
         (job->request->mode == PC_MODE_PROFILE && choose_profiler(evaluator, err) < 0))
         return -1;
-    if (write_files(evaluator, err) < 0)
+    if (!pc_equal(host->source, job->request->submission->sha256) &&
+        start_afresh(evaluator, err) < 0)
         return -1;
-    return job->machine ? pc_machine_probe(job->machine, host, job->task, err) : 0;
+    if (job->machine)
+        *job->machine = host->machine;
+    return 0;
+}
+
+int pc_evaluator_start_profiler(struct pc_evaluator *evaluator, struct pc_error *err)
+{
+    struct pc_arena arena = {0};
+    struct pc_words argv = {.arena = &arena};
+    struct pc_error unfit;
+    int result = 0;
+
+    if (choose_profiler(evaluator, &unfit) == 0 && evaluator->can_trace &&
+        pc_host_require(&evaluator->host, "ncu", &unfit) == 0) {
+        pc_profiler_wrap(&argv, &evaluator->profiler, &evaluator->host);
+        result = pc_arena_check(&arena, err);
+        if (result == 0)
+            result = pc_runner_stand_by(&evaluator->host, argv.items, err);
+    }
+    pc_arena_release(&arena);
+    return result;
 }
 
 int pc_evaluator_open(struct pc_evaluator *evaluator, const struct pc_local_job *job,
@@ -199,6 +244,8 @@ int pc_evaluator_open(struct pc_evaluator *evaluator, const struct pc_local_job 
 {
     if (pc_evaluator_set_up(evaluator, job, observer, err) < 0)
         return -1;
+    if (evaluator->host.is_compiled)
+        return 0;
     pc_observe_stage(observer, "compiling");
     return compile(evaluator, err);
 }
@@ -219,8 +266,8 @@ static int write_cases(struct pc_evaluator *evaluator, const char *const *specs,
     return result;
 }
 
-static void build_command(struct pc_words *argv, const struct pc_evaluator *evaluator,
-                          const struct pc_evaluator_pass *pass)
+static void add_settings(struct pc_words *argv, const struct pc_evaluator *evaluator,
+                         const struct pc_evaluator_pass *pass)
 {
     const struct pc_task *task = evaluator->job->task;
     struct pc_arena *arena = argv->arena;
@@ -241,17 +288,52 @@ static void build_command(struct pc_words *argv, const struct pc_evaluator *eval
                 ? pc_arena_printf(arena, "POPCORN_PAUSE=%s", evaluator->host.workspace.root)
                 : pc_arena_printf(arena, "POPCORN_WARMUP=%lld", evaluator->job->wrap->warmup),
             NULL);
+    if (pass->hang_limit_s > 0)
+        pc_words_add(argv, pc_arena_printf(arena, "POPCORN_HANG_S=%.0f", pass->hang_limit_s), NULL);
     if (pass->profiler && pass->profiler->tool == PC_TOOL_NCU)
         pc_words_add(argv, "POPCORN_NCU=1", NULL);
+    /* The server's processes would be out of the profiler's sight. */
+    if (pass->profiler && evaluator->host.has_server)
+        pc_words_add(argv, "POPCORN_SERVER=", NULL);
+}
+
+static int add_evaluator(struct pc_words *argv, struct pc_evaluator *evaluator,
+                         const struct pc_evaluator_pass *pass, struct pc_error *err)
+{
+    const char *main = evaluator->job->task->main;
+    struct pc_host *host = &evaluator->host;
+    bool is_forked = pass->profiler ? host->has_standby : host->has_server;
+
+    if (!main) {
+        pc_words_add(argv, "./eval.out", pc_mode_names[pass->mode], NULL);
+    } else if (pass->pairing_s > 0) {
+        if (add_build_key(argv, &host->machine, err) < 0 ||
+            pc_runner_command(argv, host, "pair", err) < 0)
+            return -1;
+        pc_words_add(argv, main, pc_arena_copy(argv->arena, pc_exact(pass->pairing_s).text), NULL);
+    } else if (is_forked || pass->is_observed || pass->hang_limit_s > 0) {
+        if (pc_runner_command(argv, host, "run", err) < 0)
+            return -1;
+        pc_words_add(argv, main, pc_mode_names[pass->mode], NULL);
+    } else {
+        pc_words_add(argv, "python3", main, pc_mode_names[pass->mode], NULL);
+    }
+    pc_words_add(argv, pc_arena_printf(argv->arena, "%s/cases", host->workspace.root), NULL);
+    return pc_arena_check(argv->arena, err);
+}
+
+static int build_command(struct pc_words *argv, struct pc_evaluator *evaluator,
+                         const struct pc_evaluator_pass *pass, struct pc_error *err)
+{
+    struct pc_host *host = &evaluator->host;
+
+    add_settings(argv, evaluator, pass);
     pc_words_add_list(argv, pass->prefix);
+    if (pass->profiler && host->has_standby && pc_runner_command(argv, host, "profile", err) < 0)
+        return -1;
     if (pass->profiler)
-        pc_profiler_wrap(argv, pass->profiler, &evaluator->host);
-    if (task->main)
-        pc_words_add(argv, "python3", pass->is_observed ? "popcorn_launch.py" : task->main, NULL);
-    else
-        pc_words_add(argv, "./eval.out", NULL);
-    pc_words_add(argv, pc_mode_names[pass->mode],
-                 pc_arena_printf(arena, "%s/cases", evaluator->host.workspace.root), NULL);
+        pc_profiler_wrap(argv, pass->profiler, host);
+    return add_evaluator(argv, evaluator, pass, err);
 }
 
 static double time_limit(const struct pc_task *task, const struct pc_evaluator_pass *pass)
@@ -288,16 +370,15 @@ int pc_evaluator_run(struct pc_evaluator *evaluator, const struct pc_evaluator_p
         repeat_compile_failure(trial, &evaluator->compiler);
         return 0;
     }
-    build_command(&argv, evaluator, pass);
 
+    bool is_ready = build_command(&argv, evaluator, pass, err) == 0 &&
+                    write_cases(evaluator, pass->specs, pass->count, err) == 0;
     struct pc_step step = {.argv = argv.items,
                            .time_limit_s = time_limit(evaluator->job->task, pass),
                            .ends_on_stop = pass->ends_on_stop,
                            .is_evaluator = pass->news.on_news != NULL,
                            .news = pass->news};
-    if (pc_arena_check(&arena, err) == 0 &&
-        write_cases(evaluator, pass->specs, pass->count, err) == 0 &&
-        (!pass->is_observed || write_observer(evaluator, err) == 0)) {
+    if (is_ready) {
         host->workspace.channel.outlasts_stop = pass->ends_on_stop;
         result = pass->profiler ? pc_profiler_run(trial, pass->profiler, host, &step, err)
                                 : pc_trial_run(trial, host, &step, err);

@@ -34,6 +34,8 @@ int pc_evaluator_open(struct pc_evaluator *evaluator, const struct pc_local_job 
 /* The same, but for the compiling. */
 int pc_evaluator_set_up(struct pc_evaluator *evaluator, const struct pc_local_job *job,
                         struct pc_observer *observer, struct pc_error *err);
+/* Starts ncu as a profile of this job would, for a later job to find it ready. */
+int pc_evaluator_start_profiler(struct pc_evaluator *evaluator, struct pc_error *err);
 /* One run of the evaluator. Only the mode and the shapes are needed. */
 struct pc_evaluator_pass {
     enum pc_mode mode;
@@ -42,7 +44,9 @@ struct pc_evaluator_pass {
     double time_limit_s; /* 0 for the task's limit for the mode */
     const struct pc_profiler *profiler;
     const char *const *prefix; /* NAME=VALUE words, then a tool to run it under; ends with NULL */
-    bool is_observed;          /* by popcorn_observe.py */
+    bool is_observed;          /* by observe.py */
+    double hang_limit_s;       /* see watchdog.py; or 0 */
+    double pairing_s;          /* if not 0, pair.py runs the evaluator, and samples for so long */
     bool ends_on_stop;         /* and is no failure then: the trial has what was reported so far */
     struct pc_news_listener news; /* hears how many shapes have been started */
 };
@@ -54,6 +58,8 @@ int pc_evaluator_run(struct pc_evaluator *evaluator, const struct pc_evaluator_p
 int pc_evaluator_put_submission(struct pc_evaluator *evaluator,
                                 const struct pc_submission *submission, struct pc_error *err);
 void pc_evaluator_close(struct pc_evaluator *evaluator);
+/* Whether the submission or a file of the task has this text. */
+bool pc_local_job_mentions(const struct pc_local_job *job, const char *text);
 /* Says where the job runs, and that it is local. `system` is the host's. */
 void pc_local_announce(const struct pc_local_job *job, const cJSON *system,
                        struct pc_observer *observer);

@@ -33,7 +33,8 @@ static int compile_later_shapes(struct pc_evaluator *evaluator,
     const struct pc_evaluator_pass pass = {.mode = PC_MODE_TEST,
                                            .specs = timed->specs + 1,
                                            .count = timed->count - 1,
-                                           .time_limit_s = start_limit_s(evaluator->job)};
+                                           .time_limit_s = start_limit_s(evaluator->job),
+                                           .hang_limit_s = timed->hang_limit_s};
     struct pc_trial trial = {0};
     int result = timed->count > 1 ? pc_evaluator_run(evaluator, &pass, &trial, err) : 0;
 
@@ -56,6 +57,8 @@ static int run_with_pause(struct pc_evaluator *evaluator, struct pc_evaluator_pa
     if (compile_later_shapes(evaluator, &pass, err) < 0 ||
         pc_evaluator_run(evaluator, &pass, trial, err) < 0)
         return -1;
+    if (trial->step.has_hung)
+        return 1;
     return pause.is_over && (trial->execution.passed || trial->step.timed_out);
 }
 

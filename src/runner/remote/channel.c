@@ -125,6 +125,8 @@ static bool take_news(struct progress *progress, char *line)
     const char *news = start + strlen(tag) + strlen(word);
     if (pc_equal(news, "paused"))
         sit_out_pause(progress);
+    else if (pc_equal(news, "hung"))
+        progress->exchange->has_hung = true;
     else if (listener->on_news)
         listener->on_news(listener->context, news);
     *start = '\0';
@@ -240,7 +242,7 @@ static int transfer(struct progress *progress, struct pc_error *err)
                            {channel->errors, POLLIN, 0}};
     char chunk[CHUNK_BYTES];
 
-    if (poll(fds, PC_COUNT(fds), 100) <= 0)
+    if (poll(fds, PC_COUNT(fds), progress->exchange->news.on_pause ? 30 : 100) <= 0)
         return 0;
     progress->last_moved = pc_now();
     if (fds[0].revents)
@@ -257,13 +259,13 @@ static int transfer(struct progress *progress, struct pc_error *err)
 static void beat(struct progress *progress, double now)
 {
     struct pc_shell_exchange *exchange = progress->exchange;
-    bool overdue = now - progress->started > exchange->time_limit_s ||
+    bool overdue = exchange->has_hung || now - progress->started > exchange->time_limit_s ||
                    (exchange->ends_on_stop && pc_observer_stopped(progress->channel->observer));
     bool newly_overdue = overdue && !exchange->timed_out;
     const char *line = overdue ? "#\n" : "\n";
 
     /* Only a beat brings news, and others may be waiting for that of a pause. */
-    if (now - progress->last_beat < (exchange->news.on_pause ? 0.1 : 1) && !newly_overdue)
+    if (now - progress->last_beat < (exchange->news.on_pause ? 0.03 : 1) && !newly_overdue)
         return;
     progress->last_beat = now;
     if (newly_overdue)
@@ -316,6 +318,8 @@ static int report_loss(struct progress *progress, struct pc_error *err)
 static int converse(struct progress *progress, struct pc_error *err)
 {
     struct pc_channel *channel = progress->channel;
+    bool outlasts_stop =
+        channel->outlasts_stop || (channel->target->outlasts_stop && channel->answered);
 
     while (!progress->answer_done || !progress->printing_done) {
         bool ended = channel->answers < 0 || pc_process_wait(&channel->process, 0);
@@ -323,7 +327,7 @@ static int converse(struct progress *progress, struct pc_error *err)
 
         if (moved < 0 || keep_time(progress, err) < 0)
             return -1;
-        if ((!channel->outlasts_stop || channel->answers < 0) &&
+        if ((!outlasts_stop || channel->answers < 0) &&
             pc_observer_check(channel->observer, err) < 0)
             return -1;
         /* A transport explains itself last, so it is given the time to exit. */
@@ -354,6 +358,14 @@ int pc_channel_exchange(struct pc_channel *channel, struct pc_shell_exchange *ex
         return -1;
     channel->broken = converse(&progress, err) < 0;
     return channel->broken ? -1 : 0;
+}
+
+bool pc_channel_is_up(const struct pc_channel *channel)
+{
+    struct pollfd answers = {channel->answers, POLLIN, 0};
+
+    /* It has nothing to say until it is asked, so anything to read is its end. */
+    return channel->answers >= 0 && poll(&answers, 1, 0) == 0;
 }
 
 void pc_channel_close(struct pc_channel *channel)

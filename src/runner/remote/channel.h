@@ -55,7 +55,8 @@ struct pc_shell_exchange {
     struct pc_news_listener news;
 
     int status;
-    bool timed_out;        /* or was ended by a stop */
+    bool timed_out; /* or was ended by a stop, or a hang */
+    bool has_hung;
     struct pc_buf printed; /* its start and its end; release it whatever happens */
 };
 
@@ -66,6 +67,8 @@ int pc_channel_open(struct pc_channel *channel, const struct pc_target *target,
 /* A failure breaks the channel. The loss of the target is PC_ESERVICE. */
 int pc_channel_exchange(struct pc_channel *channel, struct pc_shell_exchange *exchange,
                         struct pc_error *err);
+/* Whether a shell that has been idle is still there, as far as is known here. */
+bool pc_channel_is_up(const struct pc_channel *channel);
 /* Returns once the shell has ended. */
 void pc_channel_close(struct pc_channel *channel);
 

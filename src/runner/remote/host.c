@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/os/clock.h"
 #include "base/text.h"
 #include "runner/remote/facts.h"
 
@@ -42,12 +43,39 @@ static int make_count_a_number(cJSON *system, struct pc_error *err)
     return cJSON_AddNumberToObject(system, "device_count", count) ? 0 : pc_fail_memory(err);
 }
 
+static void end(struct pc_host *host)
+{
+    pc_workspace_close(&host->workspace);
+    cJSON_Delete(host->system);
+    cJSON_Delete(host->programs);
+    *host = (struct pc_host){0};
+}
+
+static bool take_kept(struct pc_host *host, const struct pc_target *target,
+                      struct pc_observer *observer)
+{
+    struct pc_host *kept = target->kept;
+
+    if (!kept || !kept->workspace.is_open)
+        return false;
+    if (pc_now() >= kept->workspace.reusable_until || !pc_channel_is_up(&kept->workspace.channel)) {
+        end(kept);
+        return false;
+    }
+    *host = *kept;
+    *kept = (struct pc_host){0};
+    host->workspace.channel.observer = observer;
+    return true;
+}
+
 int pc_host_open(struct pc_host *host, const struct pc_target *target, struct pc_observer *observer,
                  struct pc_error *err)
 {
     struct pc_step_result found = {0};
     int result = -1;
 
+    if (take_kept(host, target, observer))
+        return 0;
     *host = (struct pc_host){.target = target};
     if (pc_workspace_open(&host->workspace, target, observer, err) == 0 &&
         pc_workspace_script(&host->workspace, probe, PROBE_LIMIT_S, &found, err) == 0 &&
@@ -59,6 +87,10 @@ int pc_host_open(struct pc_host *host, const struct pc_target *target, struct pc
     else if (result == 0 && found.status != 0)
         result = pc_fail(err, PC_ESERVICE, "cannot run programs on %s: %s", target->name,
                          pc_buf_text(&found.errors));
+    if (result < 0) {
+        cJSON_Delete(host->system);
+        host->system = NULL;
+    }
     pc_step_result_release(&found);
     return result;
 }
@@ -167,8 +199,19 @@ int pc_host_check_crash(const struct pc_host *host, const struct pc_execution *e
 
 void pc_host_close(struct pc_host *host)
 {
-    pc_workspace_close(&host->workspace);
-    cJSON_Delete(host->system);
-    cJSON_Delete(host->programs);
+    struct pc_host *kept = pc_host_is_usable(host) && host->system ? host->target->kept : NULL;
+
+    if (!kept || kept->workspace.is_open) {
+        end(host);
+        return;
+    }
+    *kept = *host;
+    kept->workspace.channel.observer = NULL;
     *host = (struct pc_host){0};
+}
+
+void pc_host_let_go(const struct pc_target *target)
+{
+    if (target->kept)
+        end(target->kept);
 }

@@ -14,7 +14,7 @@ enum pc_target_kind {
 
 enum { PC_PLACE_MAX = 256 };
 
-struct pc_workspace;
+struct pc_host;
 
 struct pc_target {
     enum pc_target_kind kind;
@@ -27,10 +27,11 @@ struct pc_target {
     bool shares_directory;      /* a container gets our working directory, under the same path */
     double deadline;            /* by pc_now(), after which all work is given up; 0 for none */
     /*
-     * If not NULL, a zeroed workspace in which a job leaves its shell for the next: so they queue
-     * once, and run on one GPU. Such jobs must run in turn. See pc_workspace_let_go.
+     * If not NULL, a zeroed host in which a job leaves its own for the next: so they queue
+     * once, and run on one GPU. Such jobs must run in turn. See pc_host_let_go.
      */
-    struct pc_workspace *kept;
+    struct pc_host *kept;
+    bool outlasts_stop; /* a stop ends the job, but leaves that host fit for another */
 };
 
 /* `text` is NULL for this machine, and is borrowed. Failure is PC_EUSAGE. */

@@ -111,40 +111,6 @@ static int set_up(struct pc_workspace *workspace, const char *command, struct pc
     return pc_hint(err, "--on-setup is run by sh, and must end with status 0");
 }
 
-static void end_shell(struct pc_workspace *workspace)
-{
-    struct pc_error ignored;
-
-    if (workspace->is_open)
-        pc_channel_close(&workspace->channel);
-    if (workspace->scratch[0])
-        pc_remove_tree(workspace->scratch, &ignored);
-    *workspace = (struct pc_workspace){0};
-}
-
-static bool take_kept_shell(struct pc_workspace *workspace, const struct pc_target *target,
-                            struct pc_observer *observer)
-{
-    struct pc_error ignored;
-
-    if (!target->kept || !target->kept->is_open)
-        return false;
-    *workspace = *target->kept;
-    *target->kept = (struct pc_workspace){0};
-    workspace->channel.observer = observer;
-    workspace->channel.outlasts_stop = false;
-    workspace->earlier_jobs++;
-    if (pc_now() < workspace->reusable_until) {
-        struct pc_buf request = REQUEST;
-
-        pc_buf_add_text(&request, "pc_empty");
-        if (demand(workspace, &request, &(struct pc_shell_exchange){0}, "start", &ignored) == 0)
-            return true;
-    }
-    end_shell(workspace);
-    return false;
-}
-
 /* A job that takes over a sandbox has at least half of its time limit. */
 static double reusable_until(const struct pc_target *target)
 {
@@ -162,8 +128,6 @@ int pc_workspace_open(struct pc_workspace *workspace, const struct pc_target *ta
         .echo = target->kind == PC_TARGET_MODAL, .on_file = take_root, .context = workspace->root};
 
     *workspace = (struct pc_workspace){0};
-    if (take_kept_shell(workspace, target, observer))
-        return 0;
     if (target->kind != PC_TARGET_HERE)
         pc_observe_stage(observer, "waiting for %s", target->name);
     if ((target->kind == PC_TARGET_CONTAINER && pc_scratch_make(workspace->scratch, err) < 0) ||
@@ -204,6 +168,36 @@ int pc_workspace_put(struct pc_workspace *workspace, const char *folder, const c
     return demand(workspace, &request, &(struct pc_shell_exchange){0}, action, err);
 }
 
+int pc_workspace_empty(struct pc_workspace *workspace, struct pc_error *err)
+{
+    struct pc_buf request = REQUEST;
+
+    pc_buf_add_text(&request, "pc_empty");
+    return demand(workspace, &request, &(struct pc_shell_exchange){0}, "empty the folder", err);
+}
+
+static void add_words(struct pc_buf *request, const char *const *words)
+{
+    for (; *words; words++) {
+        pc_buf_add_char(request, ' ');
+        pc_shell_quote(request, *words);
+    }
+}
+
+int pc_workspace_leave_running(struct pc_workspace *workspace, const char *const *argv,
+                               struct pc_error *err)
+{
+    struct pc_buf request = REQUEST;
+    struct pc_shell_exchange exchange = {0};
+
+    pc_buf_add_text(&request, "pc_leave_running");
+    add_words(&request, argv);
+
+    int result = ask(workspace, &request, &exchange, err);
+    pc_buf_release(&exchange.printed);
+    return result < 0 ? -1 : exchange.status == 0;
+}
+
 int pc_workspace_enter(struct pc_workspace *workspace, struct pc_error *err)
 {
     struct pc_buf request = REQUEST;
@@ -227,8 +221,10 @@ int pc_workspace_run(struct pc_workspace *workspace, const struct pc_step *step,
                      struct pc_step_result *result, struct pc_error *err)
 {
     struct pc_buf request = REQUEST;
+    const struct pc_channel *channel = &workspace->channel;
+    bool fails_on_stop = channel->target->outlasts_stop && !channel->outlasts_stop;
     struct pc_shell_exchange exchange = {.time_limit_s = step->time_limit_s,
-                                         .ends_on_stop = step->ends_on_stop,
+                                         .ends_on_stop = step->ends_on_stop || fails_on_stop,
                                          .echo = step->is_users_program,
                                          .on_file = take_step_file,
                                          .context = result,
@@ -238,20 +234,18 @@ int pc_workspace_run(struct pc_workspace *workspace, const struct pc_step *step,
     pc_step_result_release(result);
     result->out = result->report = PC_BUF(REPORT_LIMIT_MIB * PC_MIB);
     pc_buf_printf(&request, "pc_step %s", step->is_users_program ? "program" : kind);
-    for (const char *const *word = step->argv; *word; word++) {
-        pc_buf_add_char(&request, ' ');
-        pc_shell_quote(&request, *word);
-    }
+    add_words(&request, step->argv);
 
     int outcome = ask(workspace, &request, &exchange, err), status = exchange.status;
     bool signalled = status > SIGNAL_BASE && status <= SIGNAL_BASE + MOST_SIGNALS;
 
     result->errors = exchange.printed;
     result->timed_out = exchange.timed_out;
+    result->has_hung = exchange.has_hung;
     result->status = signalled ? SIGNAL_BASE - status : status;
     if (exchange.timed_out)
         result->status = PC_EXIT_TIME_LIMIT;
-    return outcome;
+    return outcome == 0 && fails_on_stop ? pc_observer_check(channel->observer, err) : outcome;
 }
 
 int pc_workspace_script(struct pc_workspace *workspace, const char *script, double time_limit_s,
@@ -308,21 +302,13 @@ int pc_workspace_fetch(struct pc_workspace *workspace, const char *folder, const
 
 void pc_workspace_close(struct pc_workspace *workspace)
 {
-    struct pc_workspace *kept = workspace->is_open ? workspace->channel.target->kept : NULL;
+    struct pc_error ignored;
 
-    if (!kept || kept->is_open || workspace->channel.broken) {
-        end_shell(workspace);
-        return;
-    }
-    *kept = *workspace;
-    kept->channel.observer = NULL;
+    if (workspace->is_open)
+        pc_channel_close(&workspace->channel);
+    if (workspace->scratch[0])
+        pc_remove_tree(workspace->scratch, &ignored);
     *workspace = (struct pc_workspace){0};
-}
-
-void pc_workspace_let_go(const struct pc_target *target)
-{
-    if (target->kept)
-        end_shell(target->kept);
 }
 
 void pc_step_result_release(struct pc_step_result *result)

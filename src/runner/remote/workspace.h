@@ -16,7 +16,6 @@ struct pc_workspace {
     char root[PC_PATH_MAX];    /* on the target; programs start in root/work */
     char scratch[PC_PATH_MAX]; /* a container's mount on this machine, or empty */
     double reusable_until;     /* by pc_now() */
-    size_t earlier_jobs;       /* that had this shell */
 };
 
 struct pc_step {
@@ -36,6 +35,7 @@ struct pc_step {
 struct pc_step_result {
     int status; /* minus the signal that ended it, or PC_EXIT_TIME_LIMIT */
     bool timed_out;
+    bool has_hung; /* so it was ended before its limit, and has `timed_out` too */
     struct pc_buf out, errors;
     struct pc_buf report; /* what it wrote to PC_PROCESS_EXTRA_FD */
 };
@@ -46,6 +46,14 @@ int pc_workspace_open(struct pc_workspace *workspace, const struct pc_target *ta
 /* Writes root/`folder`/`name`. `data` is followed by a NUL. */
 int pc_workspace_put(struct pc_workspace *workspace, const char *folder, const char *name,
                      const char *data, size_t size, struct pc_error *err);
+/* Makes the folder as it was at first, but for root/kept. */
+int pc_workspace_empty(struct pc_workspace *workspace, struct pc_error *err);
+/*
+ * Runs a program that goes to the background, and ends itself when its input does, which is with
+ * the workspace. Returns whether it started, or -1 for a fault of the target.
+ */
+int pc_workspace_leave_running(struct pc_workspace *workspace, const char *const *argv,
+                               struct pc_error *err);
 /* Has the user's own programs start in root/work too, and lets them run the files there. */
 int pc_workspace_enter(struct pc_workspace *workspace, struct pc_error *err);
 /* Fails only for a fault of the target. `result` is zeroed or used, and is replaced. */
@@ -57,10 +65,7 @@ int pc_workspace_script(struct pc_workspace *workspace, const char *script, doub
 /* Copies the files of root/`folder` that are not empty into `destination`, and adds their paths. */
 int pc_workspace_fetch(struct pc_workspace *workspace, const char *folder, const char *destination,
                        struct pc_words *paths, struct pc_error *err);
-/* A target that keeps its shell gets this one, unless it is lost. */
 void pc_workspace_close(struct pc_workspace *workspace);
-/* Ends the shell that the target has kept, if there is one. */
-void pc_workspace_let_go(const struct pc_target *target);
 void pc_step_result_release(struct pc_step_result *result);
 
 /* Makes a private, absolute folder on this machine. On failure `out` is empty. */

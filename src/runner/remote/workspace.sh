@@ -6,8 +6,8 @@
 
 # A step leads its own process group. Its watcher reads the requests' pipe, on descriptor 5: an
 # empty line asks it to bound the output files, "#resume" to let a paused program go on, and anything
-# else, or the end, to stop the step. It tells when the program has paused, and for an evaluator,
-# how many shapes have been started.
+# else, or the end, to stop the step. It tells when the program has paused or hung, and for an
+# evaluator, how many shapes have been started.
 # A profiler whose program reached its time limit gets longer, to write its report.
 # shellcheck disable=SC2016 # another shell expands it
 pc_step_code='
@@ -21,6 +21,7 @@ trap : TERM
     while read -r word && [ -z "${word#?resume}" ]; do
         [ -z "$word" ] || : >"$root/resume"
         if [ -e "$root/paused" ] && rm "$root/paused"; then echo "$tag news paused" >&6; fi
+        [ ! -e "$root/hung" ] || echo "$tag news hung" >&6
         for file in "$root/out" "$root/report"; do
             [ $(($(wc -c <"$file"))) -lt 268435456 ] || : >"$file"
         done
@@ -67,11 +68,11 @@ pc_done() {
 pc_step() {
     pc_kind=$1
     shift
-    rm -f "$pc_root/out" "$pc_root/report" "$pc_root/paused" "$pc_root/resume"
+    rm -f "$pc_root/out" "$pc_root/report" "$pc_root/paused" "$pc_root/resume" "$pc_root/hung"
     (
         exec >>"$pc_root/out" 3>>"$pc_root/report"
         if [ "$pc_kind" = program ]; then exec <&4 >&2; else cd "$pc_root/work" || exit; fi
-        pc_detach sh -c "$pc_step_code" sh "$pc_root" "$pc_kind" "$pc_tag" "$@" 4<&-
+        pc_detach sh -c "$pc_step_code" sh "$pc_root" "$pc_kind" "$pc_tag" "$@" 4<&- 7>&-
     ) </dev/null &
     pc_group=$!
     wait "$pc_group" 2>/dev/null
@@ -86,6 +87,15 @@ pc_step() {
     return "$pc_status"
 }
 
+# pc_leave_running COMMAND..., which goes to the background, and must end when its input does.
+# Only this shell holds that open, on descriptor 7.
+pc_leave_running() {
+    if [ ! -p "$pc_root/kept/lifeline" ]; then
+        mkfifo "$pc_root/kept/lifeline" && exec 7<>"$pc_root/kept/lifeline" || return
+    fi
+    (cd "$pc_root/work" && exec env "$@") <"$pc_root/kept/lifeline" >/dev/null 2>&1 4<&- 5<&- 7>&-
+}
+
 pc_send_folder() {
     for pc_file in "$pc_root/$1"/*; do
         if [ -f "$pc_file" ] && [ -s "$pc_file" ]; then pc_send "$pc_file" || exit; fi
@@ -97,10 +107,10 @@ pc_open() {
     pc_group=
     pc_root=$(mktemp -d "${1:-${TMPDIR:-/tmp}}/popcorn-XXXXXX") || return
     case $pc_root in /*) ;; *) pc_root=$PWD/$pc_root ;; esac
-    trap 'pc_end_step; cd /; chmod -R u+w "$pc_root"; rm -rf "$pc_root"' EXIT
+    trap 'exec 7>&-; pc_end_step; cd /; chmod -R u+w "$pc_root"; rm -rf "$pc_root"' EXIT
     trap 'exit 1' HUP INT PIPE TERM
     exec 5<&0
-    mkdir "$pc_root/work" && printf %s "$pc_root" >"$pc_root/root" || return
+    mkdir "$pc_root/work" "$pc_root/kept" && printf %s "$pc_root" >"$pc_root/root" || return
     pc_send "$pc_root/root"
     # The toolkits' usual homes come last, since a shell from ssh has often read no profile.
     for pc_folder in "${CUDA_HOME:-/usr/local/cuda}/bin" "${ROCM_PATH:-/opt/rocm}/bin" \
@@ -111,9 +121,12 @@ pc_open() {
     export PATH
 }
 
-# Makes the folder as pc_open left it, for another job.
 pc_empty() {
-    chmod -R u+w "${pc_root:?}" && rm -rf "${pc_root:?}"/* && mkdir "$pc_root/work"
+    chmod -R u+w "${pc_root:?}" || return
+    for pc_file in "$pc_root"/*; do
+        [ "$pc_file" = "$pc_root/kept" ] || rm -rf "$pc_file" || return
+    done
+    mkdir "$pc_root/work"
 }
 
 # People write bash's name for the dot command in --on-setup.

@@ -28,7 +28,7 @@
 
 static const char best_score[] =
     "SELECT id FROM runs INDEXED BY runs_by_score WHERE series IN " PEERS
-    "AND score_ns IS NOT NULL AND " COMPETES "ORDER BY score_ns, id LIMIT 1";
+    "AND score_ns IS NOT NULL AND " COMPETES "ORDER BY ifnull(standing_ns, score_ns), id LIMIT 1";
 
 /* Counted, because newer SQLite makes EXISTS a join, and then reads every run to sort them. */
 static const char best_of_widest[] =
@@ -41,7 +41,7 @@ static const char best_of_widest[] =
     "  ORDER BY timed_shapes DESC, id DESC LIMIT 1) "
     "SELECT id FROM runs INDEXED BY runs_by_time WHERE series IN peers "
     "AND shape_set = (SELECT shape_set FROM widest) AND " IS_WHOLE "AND " COMPETES
-    "ORDER BY time_ns, id LIMIT 1";
+    "ORDER BY ifnull(standing_ns, time_ns), id LIMIT 1";
 
 static struct pc_sql contest(struct pc_history *history, const char *text, enum pc_run_kind kind,
                              const struct pc_best_query *query)
@@ -187,11 +187,12 @@ static int fastest_on_shapes(struct pc_past_run *out, struct pc_history *history
                                   run->shapes[i].benchmark.index);
     sql.text = pc_arena_printf(
         &history->arena,
-        "SELECT run, shapes.time_ns FROM shapes JOIN runs ON runs.id = run "
+        "SELECT run, ifnull(CASE timed_shapes WHEN %zu THEN standing_ns END, shapes.time_ns) "
+        "FROM shapes JOIN runs ON runs.id = run "
         "WHERE shapes.series IN " PEERS "AND key IN (SELECT key FROM shapes WHERE run = ?6 "
         "  AND benchmark IN (%s)) AND shapes.time_ns IS NOT NULL AND outcome = 'passed' "
         "AND " COMPETES "ORDER BY run",
-        indexes);
+        run->shape_count, indexes);
     if (pc_sql_run(history, &sql, add_time, &race, err) < 0)
         return -1;
     return pc_history_get(out, history, race.winner, err);

@@ -37,6 +37,7 @@ struct pc_past_run {
     const char *started; /* by the service's clock; for a Brev job, a text that only it has */
     bool ranked;
     double public_s, secret_s;
+    double run_s; /* see pc_outcome */
     struct pc_past_shape *shapes;
     size_t shape_count;
 

@@ -125,6 +125,7 @@ static int read_run(struct pc_history *history, sqlite3_stmt *row, void *out, st
     run->variables = next_text(&cursor);
     run->variant = next_text(&cursor);
     run->score_ns = next_real(&cursor);
+    run->run_s = next_real(&cursor);
 
     long long count = next_integer(&cursor);
     const struct pc_sql shapes = {PC_SELECT_SHAPE "WHERE run = ? ORDER BY position LIMIT ?",
@@ -142,7 +143,7 @@ int pc_history_get(struct pc_past_run *out, struct pc_history *history, long lon
         "task_dir, ranking, task_shapes, environment, created, "
         "mode, outcome, error, file_name, sha256, git_commit, note, run_dir, submission_id, "
         "started, ranked, public_s, secret_s, time_ns, previous, ratio, fault, variables, "
-        "variant, score_ns, "
+        "variant, score_ns, run_s, "
         "(SELECT count(*) FROM shapes WHERE run = ?1) "
         "FROM runs JOIN series ON series.id = runs.series WHERE runs.id = ?1",
         {PC_SQL_ID(id)}};

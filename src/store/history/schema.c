@@ -42,6 +42,9 @@ static const char version_2[] =
     "ALTER TABLE runs ADD COLUMN variant TEXT;"
     "ALTER TABLE runs ADD COLUMN score_ns REAL;"
     "ALTER TABLE runs ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE runs ADD COLUMN run_s REAL;"
+    /* If not NULL, what it competes with in place of its score: see pairings.h. */
+    "ALTER TABLE runs ADD COLUMN standing_ns REAL;"
     "ALTER TABLE shapes ADD COLUMN floor_ns REAL;"
     /* `run` stands for a worktree's latest, while `newest` really is. */
     "CREATE TABLE current (worktree TEXT PRIMARY KEY, run INTEGER NOT NULL,\n"
@@ -50,7 +53,14 @@ static const char version_2[] =
     "  name_base TEXT, launch_count INTEGER, is_users INTEGER, looks INTEGER,\n"
     "  PRIMARY KEY (worktree, service, problem, shape));"
     "CREATE INDEX runs_by_source ON runs (sha256) WHERE sha256 IS NOT NULL;"
-    "CREATE INDEX runs_by_score ON runs (series, score_ns) WHERE score_ns IS NOT NULL;"
+    "CREATE INDEX runs_by_score ON runs (series, ifnull(standing_ns, score_ns)) "
+    "  WHERE score_ns IS NOT NULL;"
+    "DROP INDEX runs_by_time;"
+    "CREATE INDEX runs_by_time ON runs (series, shape_set, ifnull(standing_ns, time_ns)) "
+    "  WHERE outcome = 'passed';"
+    "CREATE TABLE pairings (run INTEGER REFERENCES runs, rival INTEGER REFERENCES runs,\n"
+    "  benchmark INTEGER, pairs REAL, log_ratio REAL, error REAL, time_ns REAL,\n"
+    "  PRIMARY KEY (run, rival, benchmark)) WITHOUT ROWID;"
 
     /* Version 1 kept a local ranked run's times among the benchmarks. */
     "CREATE TEMP TABLE moved AS SELECT runs.id AS run, worktree, conditions "

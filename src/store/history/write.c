@@ -219,7 +219,9 @@ static int insert_run(const struct addition *addition, struct pc_error *err)
 
     const struct pc_sql sql = {
         "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-        "?, ?, ?, ?, ?, 0)",
+        "?, ?, ?, ?, ?, 0, ?, (SELECT standing_ns FROM runs INDEXED BY runs_by_source "
+        "  WHERE (sha256, series, shape_set, outcome) = (?8, ?2, ?19, ?5) AND variables IS ?23 "
+        "  ORDER BY id DESC LIMIT 1))",
         {PC_SQL_ID(run->id),          PC_SQL_ID(run->series_id),
          PC_SQL_TEXT(run->created),   PC_SQL_TEXT(run->mode),
          PC_SQL_TEXT(run->outcome),   PC_SQL_TEXT(run->error),
@@ -232,7 +234,7 @@ static int insert_run(const struct addition *addition, struct pc_error *err)
          PC_SQL_TEXT(addition->set),  PC_SQL_ID(run->previous),
          PC_SQL_REAL(run->ratio),     PC_SQL_TEXT(run->fault ? pc_fault_names[run->fault] : NULL),
          PC_SQL_TEXT(run->variables), PC_SQL_TEXT(run->variant),
-         PC_SQL_REAL(run->score_ns)}};
+         PC_SQL_REAL(run->score_ns),  PC_SQL_REAL(run->run_s)}};
     if (pc_sql_run(addition->history, &sql, NULL, NULL, err) < 0)
         return -1;
     run->id = sqlite3_last_insert_rowid(addition->history->db);

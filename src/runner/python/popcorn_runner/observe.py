@@ -16,10 +16,10 @@ import time
 import traceback
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import CodeType, FrameType, ModuleType
+from types import FrameType, ModuleType
 from typing import Any, Callable, List
 
-from popcorn_trace import RANGE, Part, Tracer, run
+from popcorn_runner.trace import RANGE, Part, Tracer, run
 from popcorn_wrapping import popcorn_copy, popcorn_wrap
 
 # Besides the module `time`: datetime's, and those that record a CUDA event.
@@ -28,11 +28,6 @@ CLOCKS = ("now", "utcnow", "record", "record_event", "cudaEventRecord", "cuEvent
 
 def evaluator_source() -> bytes:
     return Path(os.environ["POPCORN_EVALUATOR"]).read_bytes()
-
-
-def evaluator_code() -> CodeType:
-    code: CodeType = compile(evaluator_source(), os.environ["POPCORN_EVALUATOR"], "exec")
-    return code
 
 
 def warm_up(parts: List[Part]) -> None:
@@ -160,4 +155,3 @@ def install() -> None:
 
     submission = os.path.abspath("submission.py")
     setattr(SourceFileLoader, "exec_module", exec_module)
-    sys.path.insert(0, os.path.dirname(os.path.abspath(os.environ["POPCORN_EVALUATOR"])))

@@ -1,0 +1,9 @@
+"""What popcorn runs beside a Python kernel. It measures and returns data, and judges nothing.
+
+It lies in the folder `kept` of a workspace, whose folder `work` has the task and the submission.
+"""
+import os
+
+PACKAGE = os.path.dirname(os.path.abspath(__file__))
+KEPT = os.path.dirname(PACKAGE)
+ROOT = os.path.dirname(KEPT)

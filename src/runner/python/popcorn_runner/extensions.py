@@ -1,0 +1,77 @@
+"""Keeps a copy of each extension that a source builds, so that pairing need not build it again.
+
+Successive edits give an extension the same name, so PyTorch's own cache has only the latest.
+POPCORN_BUILD_KEY stands for the compilers and helpers.
+"""
+import hashlib
+import importlib.util
+import os
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Callable, Dict, Optional
+
+from popcorn_runner import KEPT, ROOT
+
+MOST_KEPT = 40
+BUILDERS: Dict[str, Callable[..., Any]] = {}
+
+
+def cache() -> Path:
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return Path(home, "popcorn", "extensions")
+
+
+def store(module: ModuleType, folder: Path) -> None:
+    """The folder appears whole. Failing costs only a later build."""
+    with suppress(OSError):
+        cache().mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cache()) as scratch:
+            Path(scratch, "new").mkdir()
+            shutil.copy(str(module.__file__), Path(scratch, "new", f"{module.__name__}.so"))
+            Path(scratch, "new").rename(folder)
+        for old in sorted(cache().iterdir(), key=os.path.getmtime)[:-MOST_KEPT]:
+            shutil.rmtree(old)
+
+
+def fetch(folder: Path) -> Optional[ModuleType]:
+    """Each load gets a file of its own, so two never share their static variables."""
+    for kept in folder.glob("*.so"):
+        with suppress(OSError, ImportError), tempfile.TemporaryDirectory(dir=ROOT) as scratch:
+            os.utime(folder)
+            spec = importlib.util.spec_from_file_location(kept.stem, shutil.copy(kept, scratch))
+            if spec and spec.loader:
+                module = importlib.util.module_from_spec(spec)
+                spec.loader.exec_module(module)
+                return module
+    return None
+
+
+def keep_builds_of(path: str, reuses: bool = False) -> None:
+    """For the builds from now on. With `reuses`, PyTorch's own cache is left as it is."""
+    source = Path(path).read_bytes()
+    if b"cpp_extension" not in source or not importlib.util.find_spec("torch"):
+        return
+    from torch.utils import cpp_extension
+
+    def keeping(build: Callable[..., Any]) -> Callable[..., Any]:
+        def load(*args: Any, **options: Any) -> Any:
+            asked = repr((os.environ.get("POPCORN_BUILD_KEY"), args, options)).replace(ROOT, "")
+            folder = cache() / hashlib.sha256(source + asked.encode()).hexdigest()[:32]
+            if reuses:
+                module = fetch(folder)
+                if module:
+                    return module
+                options["build_directory"] = tempfile.mkdtemp(dir=KEPT)
+            built = build(*args, **options)
+            if isinstance(built, ModuleType) and hasattr(built, "__file__"):
+                store(built, folder)
+            return built
+        return load
+
+    for name in ("load_inline", "load"):
+        if hasattr(cpp_extension, name):
+            setattr(cpp_extension, name,
+                    keeping(BUILDERS.setdefault(name, getattr(cpp_extension, name))))

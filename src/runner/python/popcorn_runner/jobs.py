@@ -1,0 +1,92 @@
+"""The jobs that run a task's or a user's code.
+
+    run SCRIPT [ARG]...   as python3 would; also run -c CODE [ARG]...
+    compile               runs submission.py, and keeps the extensions that it builds
+    pair ...              see pair.py
+
+POPCORN_HANG_S starts watchdog.py, and POPCORN_EVALUATOR observe.py.
+"""
+import os
+import signal
+import sys
+import traceback
+from types import ModuleType
+from typing import Any, List
+
+from popcorn_runner import PACKAGE, watchdog
+
+
+def run_main(path: str, source: bytes) -> None:
+    module = sys.modules["__main__"] = ModuleType("__main__")
+    if path != "<string>":
+        module.__file__ = path
+    exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+
+
+def run_script(argv: List[str]) -> None:
+    if argv[0] == "-c":
+        sys.argv, sys.path[0] = ["-c", *argv[2:]], ""
+        run_main("<string>", os.fsencode(argv[1]))
+        return
+    path = os.path.abspath(argv[0])
+    sys.argv, sys.path[0] = argv, os.path.dirname(path)
+    with open(path, "rb") as file:
+        source = file.read()
+    run_main(path, source)
+
+
+def spawn_through_here() -> None:
+    """A process that multiprocessing starts is then a job too, as fresh as it would have been."""
+    import multiprocessing.util
+
+    plain = multiprocessing.util.spawnv_passfds
+
+    def spawn(path: Any, args: Any, descriptors: Any) -> int:
+        if "-c" in args and "resource_tracker" not in str(args):
+            place = args.index("-c")
+            args = [*args[:place], PACKAGE, "run", *args[place:]]
+        return plain(path, args, descriptors)
+
+    setattr(multiprocessing.util, "spawnv_passfds", spawn)
+
+
+def start(job: str, args: List[str]) -> None:
+    if "POPCORN_HANG_S" in os.environ:
+        watchdog.start(float(os.environ["POPCORN_HANG_S"]))
+    if "POPCORN_EVALUATOR" in os.environ:
+        from popcorn_runner import observe
+
+        observe.install()
+    if job == "run":
+        spawn_through_here()
+        run_script(args)
+        return
+    # A build that is killed outright leaves PyTorch's lock file, and the next waits for ever.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if job == "compile":
+        from popcorn_runner import extensions
+
+        extensions.keep_builds_of("submission.py")
+        run_script(["submission.py"])
+    else:
+        from popcorn_runner import pair
+
+        pair.main(*args)
+
+
+def run(job: List[str]) -> int:
+    """Returns the exit status, and reports an exception as Python would, without our frames."""
+    try:
+        start(job[0], job[1:])
+    except SystemExit as end:
+        if end.code is None or isinstance(end.code, int):
+            return (end.code or 0) & 0xff
+        print(end.code, file=sys.stderr)
+        return 1
+    except BaseException as error:
+        frames = error.__traceback__
+        while frames and frames.tb_frame.f_code.co_filename == __file__:
+            frames = frames.tb_next
+        traceback.print_exception(type(error), error, frames)
+        return 1
+    return 0

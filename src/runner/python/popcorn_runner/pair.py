@@ -1,0 +1,232 @@
+"""Times submission.py against popcorn_rival.py: pair EVALUATOR SECONDS CASES
+
+The task's evaluator does the timing, so the inputs, the cache's state and the clock are its own. It
+is run again and again in this process, on one shape at a time, with a submission that passes each
+timed window to one side or the other, in shuffled pairs. SECONDS is for the sampling.
+
+POPCORN_FD gets "N.pairs", "N.log_ratio", "N.error" and "N.time_ns" for each line of CASES, or else
+"unpaired" and "detail".
+"""
+import multiprocessing.context
+import multiprocessing.pool
+import os
+import random
+import signal
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from time import monotonic
+from types import ModuleType
+from typing import Any, Dict, List, Optional, Set, Tuple
+
+from popcorn_runner import ROOT, jobs, ratios, sides
+from popcorn_runner.clocks import Clocks, Window
+from popcorn_runner.sides import CannotPair, Side
+
+FILES = ["popcorn_rival.py", "submission.py"]
+FEWEST_PAIRS, ENOUGH_PAIRS = 6, 40
+# The standard error at which a shape is done, and the share of a large difference that will do.
+GOAL, SHARE_OF_DIFFERENCE = 0.0007, 0.03
+LONGEST_RUN_S = 0.25
+
+
+class Enough(BaseException):
+    """Ends a run of the evaluator early."""
+
+
+class PoolInPlace(multiprocessing.pool.ThreadPool):
+    """Does a pool's work in the calling thread, where it can be seen and ended."""
+
+    def __init__(self, processes: Any = None, initializer: Any = None, initargs: Any = (),
+                 *_: Any, **__: Any) -> None:
+        super().__init__(1)
+        if initializer:
+            initializer(*initargs)
+
+    def apply(self, func: Any, args: Any = (), kwds: Any = None) -> Any:
+        return func(*args, **(kwds or {}))
+
+    def apply_async(self, func: Any, args: Any = (), kwds: Any = None, *more: Any,
+                    **options: Any) -> Any:
+        result = self.apply(func, args, kwds)
+        return super().apply_async(lambda: result, (), {}, *more, **options)
+
+    def map(self, func: Any, iterable: Any, chunksize: Any = None) -> Any:
+        return [func(item) for item in iterable]
+
+    def starmap(self, func: Any, iterable: Any, chunksize: Any = None) -> Any:
+        return [func(*item) for item in iterable]
+
+
+class Shape:
+    def __init__(self, spec: str) -> None:
+        self.spec = spec
+        self.runs = 0
+        self.pairs: List[Tuple[float, float]] = []
+        self.changed_inputs: List[Set[int]] = [set(), set()]
+        self.warm_sides: Set[int] = set()
+
+    def add(self, windows: List[Window]) -> None:
+        has_events = any(window.event_ns for window in windows)
+        turns: Dict[int, Dict[int, float]] = {}
+        for window in windows:
+            time_ns = window.event_ns if has_events else window.host_ns
+            if time_ns and time_ns > 0 and not window.is_cold:
+                turns.setdefault(window.turn, {})[window.side] = time_ns / window.calls
+        self.pairs += [(times[0], times[1]) for times in turns.values() if len(times) == 2]
+
+    def is_decided(self) -> bool:
+        ratio = ratios.estimate(self.pairs)
+        return ratio.error <= SHARE_OF_DIFFERENCE * abs(ratio.log_ratio) or (
+            ratio.error <= GOAL and ratio.pairs >= ENOUGH_PAIRS)
+
+
+class Contest:
+    def __init__(self, evaluator: str) -> None:
+        self.evaluator = evaluator
+        self.sides = [Side(path) for path in FILES]
+        self.states_alone = [side.state_alone() for side in self.sides]
+        self.clocks = Clocks(self.next_window)
+        self.random = random.Random()
+        self.entered: Optional[Side] = None
+        self.shape = Shape("")
+        self.windows: List[Window] = []
+        self.allowed_s = self.started = 0.0
+
+    def enter(self, side: Side) -> None:
+        if self.entered:
+            self.entered.leave()
+        self.entered = side
+        side.enter()
+
+    def load(self) -> None:
+        """When the evaluator would have imported the submission."""
+        self.clocks.is_deaf = True
+        sides.require_same(*(wait() for wait in self.states_alone))
+        for side in self.sides:
+            side.load()
+        self.clocks.watch_gpu()
+        self.clocks.is_deaf = False
+        self.enter(self.sides[self.clocks.window.side])
+
+    def attribute(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        if not self.entered:
+            self.load()
+        if name == "custom_kernel":
+            return self.custom_kernel
+        return getattr(self.sides[-1].module, name)
+
+    def next_window(self) -> Window:
+        """A run's first call is the one that is checked, so the sides have it in turn."""
+        count = len(self.windows)
+        if count == 0:
+            side = self.shape.runs % 2
+        elif count % 2 == 0:
+            side = 1 - self.windows[-1].side
+        elif count > FEWEST_PAIRS + 2 and monotonic() > self.started + self.allowed_s:
+            raise Enough
+        else:
+            side = self.random.randrange(2)
+        self.windows.append(Window(side, (count + 1) // 2))
+        self.windows[-1].is_cold = count == 0 or side not in self.shape.warm_sides
+        if self.entered:
+            self.enter(self.sides[side])
+        return self.windows[-1]
+
+    def first_call(self, window: Window, args: Any, kwargs: Any) -> Any:
+        """Of a run, or of a side on this shape. It may compile, so the run's time starts anew."""
+        side, other = self.sides[window.side], self.sides[1 - window.side]
+        before = sides.torch_state()
+        side.own_builds()
+        if window.turn == 0 and self.shape.runs < 2:
+            result = side.call_and_see_changes(self.shape.changed_inputs[window.side], args, kwargs)
+        else:
+            result = side.kernel(*args, **kwargs)
+        side.note_settings(before, other)
+        self.shape.warm_sides.add(window.side)
+        self.started = monotonic()
+        return result
+
+    def custom_kernel(self, *args: Any, **kwargs: Any) -> Any:
+        clocks, window = self.clocks, self.clocks.window
+        window.calls += 1
+        clocks.is_deaf = True
+        try:
+            if window.is_cold and window.calls == 1:
+                return self.first_call(window, args, kwargs)
+            return self.sides[window.side].kernel(*args, **kwargs)
+        finally:
+            clocks.is_deaf = False
+
+    def run_evaluator(self) -> bool:
+        """Returns whether it passed."""
+        cases = Path(ROOT, "pair-case")
+        cases.write_text(self.shape.spec + "\n")
+        with tempfile.TemporaryFile(dir=ROOT) as report:
+            os.environ["POPCORN_FD"] = str(os.dup(report.fileno()))
+            try:
+                jobs.run_script([self.evaluator, "benchmark", str(cases)])
+            except SystemExit as end:
+                if end.code == 128 + signal.SIGTERM:
+                    raise
+                if end.code:
+                    return False
+            report.seek(0)
+            return b"check: fail" not in report.read()
+
+    def sample(self, shape: Shape, allowed_s: float) -> float:
+        """Returns the time that it took, less any compiling."""
+        self.shape, self.windows, self.allowed_s = shape, [], allowed_s
+        self.started = monotonic()
+        self.clocks.begin()
+        with suppress(Enough):
+            if not self.run_evaluator():
+                raise CannotPair("check", "")
+        if len(self.windows) < 4:
+            raise CannotPair("clock", "")
+        shape.add(self.windows)
+        shape.runs += 1
+        if shape.changed_inputs[0] != shape.changed_inputs[1] and shape.runs == 2:
+            raise CannotPair("input", "")
+        return monotonic() - self.started
+
+
+def sample_all(contest: Contest, shapes: List[Shape], left_s: float) -> None:
+    share_s = min(LONGEST_RUN_S, left_s / len(shapes) / 2)
+    for shape in shapes:
+        while shape.runs < 2 or len(shape.pairs) < FEWEST_PAIRS:
+            if shape.runs > 2 * FEWEST_PAIRS:
+                raise CannotPair("clock", "")
+            left_s -= contest.sample(shape, share_s)
+    undecided = shapes
+    while left_s > 0 and undecided:
+        undecided = [shape for shape in undecided if not shape.is_decided()]
+        for shape in undecided:
+            if left_s > 0:
+                left_s -= contest.sample(shape, min(left_s, share_s))
+
+
+def measure(evaluator: str, seconds: float, shapes: List[Shape]) -> Dict[str, object]:
+    sides.check_texts(FILES)
+    contest = Contest(evaluator)
+    submission = sys.modules["submission"] = ModuleType("submission")
+    vars(submission).update(__getattr__=contest.attribute, __file__=contest.sides[-1].path)
+    setattr(multiprocessing.context.BaseContext, "Pool", PoolInPlace)
+    contest.clocks.watch_host()
+    sample_all(contest, shapes, seconds)
+    return {f"{place}.{name}": value for place, shape in enumerate(shapes)
+            for name, value in ratios.estimate(shape.pairs)._asdict().items()}
+
+
+def main(evaluator: str, seconds: str, cases: str) -> None:
+    shapes = [Shape(spec) for spec in Path(cases).read_text().splitlines()]
+    sys.path[0] = os.getcwd()
+    with os.fdopen(int(os.environ["POPCORN_FD"]), "w") as report:
+        try:
+            facts = measure(evaluator, float(seconds), shapes)
+        except CannotPair as refusal:
+            facts = dict(zip(("unpaired", "detail"), refusal.args))
+        report.writelines(f"{key}: {value}\n" for key, value in facts.items())

@@ -1,0 +1,198 @@
+"""Two submissions in one process, and the ways in which they could disturb each other."""
+import importlib.util
+import os
+import pickle
+import re
+import sys
+import sysconfig
+from contextlib import suppress
+from functools import reduce
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Callable, Dict, List, Optional, Set
+
+from popcorn_runner import extensions
+
+SETTINGS = [
+    *(f"backends.cuda.matmul.{name}" for name in (
+        "allow_tf32", "fp32_precision", "allow_fp16_accumulation",
+        "allow_fp16_reduced_precision_reduction", "allow_bf16_reduced_precision_reduction")),
+    *(f"backends.cudnn.{name}" for name in ("allow_tf32", "benchmark", "deterministic", "enabled")),
+    *(f"backends.cuda.{name}" for name in (
+        "preferred_linalg_library", "preferred_blas_library", "flash_sdp_enabled",
+        "mem_efficient_sdp_enabled", "cudnn_sdp_enabled")),
+    "get_float32_matmul_precision", "get_default_dtype", "get_num_threads", "is_grad_enabled",
+    "are_deterministic_algorithms_enabled"]
+# Statements that reach beyond their own module, in Python or in CUDA.
+SETS_STATE = re.compile(
+    r"\b(?:torch|triton|cudnn|backends|config)\.[\w.]+[ \t]*=[^=\n][^#\n]*"
+    r"|\b(?:torch|triton)[\w.]*\.(?:set_|use_|enable_|preferred_)\w+\([^#\n]*"
+    r"|\b(?:cudaDeviceSet|cuCtxSet|cublasSetMathMode)\w*\([^;\n]*")
+REGISTERS = re.compile(r"torch\.library|from torch import library|TORCH_LIBRARY|load_library")
+# They steer only a build.
+BUILD_VARIABLES = {"TORCH_CUDA_ARCH_LIST", "MAX_JOBS", "CC", "CXX"}
+INSTALLED = re.compile(r"/(site|dist)-packages/")
+
+
+class CannotPair(BaseException):
+    """Its arguments are a reason that popcorn knows, and a detail. No evaluator catches it."""
+
+
+def torch_state() -> Dict[str, str]:
+    state = {}
+    for name in SETTINGS:
+        with suppress(Exception):
+            value: Any = reduce(getattr, name.split("."), sys.modules["torch"])
+            state[f"torch.{name.replace('get_', 'set_')}"] = repr(
+                value() if callable(value) else value)
+    return state
+
+
+def variables() -> Dict[str, str]:
+    return {f"${name}": value for name, value in os.environ.items()
+            if name not in BUILD_VARIABLES and not name.endswith(("_DIR", "_PATH"))}
+
+
+def require_same(first: Dict[str, str], second: Dict[str, str]) -> None:
+    """A side that does not import PyTorch cannot mind its settings."""
+    for name in sorted(first.keys() | second.keys()):
+        is_shared = name.startswith("$") or (name in first and name in second)
+        if is_shared and first.get(name) != second.get(name):
+            raise CannotPair("setting", name)
+
+
+def check_texts(paths: List[str]) -> None:
+    texts = [re.sub(r"(?m)^\s*#.*", "", Path(path).read_text(errors="replace")) for path in paths]
+    if all(map(REGISTERS.search, texts)):
+        raise CannotPair("operators", "")
+    first, second = ({"".join(found.split()) for found in SETS_STATE.findall(text)}
+                     for text in texts)
+    for statement in sorted(first ^ second):
+        raise CannotPair("setting", re.split("[=(]", statement)[0])
+
+
+def leaves(value: Any) -> List[Any]:
+    if isinstance(value, dict):
+        return leaves(list(value.values()))
+    if isinstance(value, (tuple, list)) and not all(isinstance(item, (int, float))
+                                                    for item in value):
+        return [leaf for item in value for leaf in leaves(item)]
+    if hasattr(value, "__dataclass_fields__"):
+        return leaves([getattr(value, name) for name in value.__dataclass_fields__])
+    return [value]
+
+
+def is_tensor(value: Any) -> bool:
+    return hasattr(value, "data_ptr") and hasattr(value, "element_size")
+
+
+def content(leaf: Any) -> Any:
+    if is_tensor(leaf):
+        return leaf.detach().reshape(-1).clone().view(sys.modules["torch"].uint8)
+    with suppress(Exception):
+        return pickle.dumps(leaf)
+    return None
+
+
+def has_content(leaf: Any, earlier: Any) -> bool:
+    return bool(content(leaf).equal(earlier) if is_tensor(leaf) else content(leaf) == earlier)
+
+
+def place_of(leaf: Any) -> int:
+    return int(leaf.data_ptr()) if is_tensor(leaf) else id(leaf)
+
+
+def is_private(module: Any) -> bool:
+    """Whether it is a helper of the submission's, and no part of Python, a package or the task."""
+    path = getattr(module, "__dict__", {}).get("__file__")
+    return isinstance(path, str) and os.path.isabs(path) and not (
+        INSTALLED.search(path) or path.startswith(sysconfig.get_path("stdlib") + os.sep)
+        or os.path.dirname(path) == os.getcwd()
+        or module.__name__.split(".")[0] in ("torch", "triton", "numpy"))
+
+
+class Side:
+    """Between `enter` and `leave`, imports find its own helpers and not the other side's."""
+
+    def __init__(self, path: str) -> None:
+        self.path = os.path.abspath(path)
+        self.helpers: Dict[str, ModuleType] = {}
+        self.import_path: Optional[List[str]] = None
+        self.outer_path: List[str] = []
+        self.module_count = 0
+        self.module = ModuleType("unloaded")
+        self.kernel: Callable[..., Any] = print
+        self.settings: Optional[Dict[str, str]] = None  # that its calls have changed
+
+    def enter(self) -> None:
+        self.outer_path = sys.path[:]
+        sys.path[:] = self.import_path or sys.path
+        sys.modules.update(self.helpers)
+        self.module_count = len(sys.modules)
+
+    def leave(self) -> None:
+        if len(sys.modules) > self.module_count:
+            newer = list(sys.modules.items())[self.module_count:]
+            self.helpers.update({name: module for name, module in newer if is_private(module)})
+        for name in self.helpers:
+            sys.modules.pop(name, None)
+        self.import_path = sys.path[:]
+        sys.path[:] = self.outer_path
+
+    def load(self) -> None:
+        spec = importlib.util.spec_from_file_location(f"popcorn_{Path(self.path).stem}", self.path)
+        assert spec and spec.loader
+        self.module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        self.enter()
+        self.own_builds()
+        spec.loader.exec_module(self.module)
+        self.leave()
+        if not hasattr(self.module, "custom_kernel"):
+            raise CannotPair("entry", "")
+        self.kernel = self.module.custom_kernel
+
+    def own_builds(self) -> None:
+        extensions.keep_builds_of(self.path, reuses=True)
+
+    def note_settings(self, before: Dict[str, str], other: "Side") -> None:
+        """After a call. It may change only what the other's calls have, and to the same value."""
+        changed = {name: value for name, value in torch_state().items()
+                   if before.get(name, value) != value}
+        self.settings = {**(self.settings or {}), **changed}
+        for name, value in changed.items():
+            if other.settings is not None and other.settings.get(name) != value:
+                raise CannotPair("setting", name)
+
+    def call_and_see_changes(self, changed: Set[int], args: Any, kwargs: Any) -> Any:
+        """Adds the places of the inputs that it changes. A last one that it returns is output."""
+        inputs = leaves([args, kwargs])
+        before = list(map(content, inputs))
+        result = self.kernel(*args, **kwargs)
+        if len(inputs) > 1 and place_of(inputs[-1]) in map(place_of, leaves(result)):
+            inputs.pop()
+        changed.update(place for place, leaf in enumerate(inputs)
+                       if not has_content(leaf, before[place]))
+        return result
+
+    def state_alone(self) -> Callable[[], Dict[str, str]]:
+        """Starts to load it in another process. The function returns the state that this leaves."""
+        reading, writing = os.pipe()
+        child = os.fork()
+        if child == 0:
+            try:
+                with suppress(CannotPair):
+                    self.load()
+                with open(writing, "wb") as pipe:
+                    pickle.dump({**variables(), **torch_state()}, pipe)
+            finally:
+                os._exit(0)
+        os.close(writing)
+
+        def wait() -> Dict[str, str]:
+            with open(reading, "rb") as pipe:
+                data = pipe.read()
+            os.waitpid(child, 0)
+            if not data:
+                raise CannotPair("load", "")
+            return dict(pickle.loads(data))
+        return wait

@@ -1,0 +1,97 @@
+"""A profiler that is started early, with a fork server for one job as its program.
+
+Its folder has the profiler's command line, its report and what it printed. A lock on the last is
+held until it has ended and its status is written.
+"""
+import fcntl
+import os
+import select
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+from typing import List
+
+from popcorn_runner import KEPT, PACKAGE, client
+
+FOLDER = Path(KEPT, "standby")
+SOCKET = "standby/server"
+
+
+def report_of(profiler: List[str]) -> Path:
+    return Path(profiler[profiler.index("--export") + 1])
+
+
+def stand_by(profiler: List[str]) -> None:
+    from popcorn_runner import preload, server
+
+    if FOLDER.exists():
+        return
+    FOLDER.mkdir()
+    (FOLDER / "command").write_text(repr(profiler))
+    report = report_of(profiler)
+    words = [str(FOLDER / report.name) if word == str(report) else word for word in profiler]
+    names = preload.Preload().names
+    listener = server.listen(SOCKET)
+    with open(FOLDER / "log", "wb") as log:
+        fcntl.flock(log, fcntl.LOCK_EX)
+        server.go_to_background(listener)
+        # The profiler may put its program in a group of its own, which must still end with us.
+        descriptors = [listener.fileno(), os.pipe()[0]]
+        process = subprocess.Popen(
+            [*words, "python3", PACKAGE, "serve-once", *map(str, descriptors), *names],
+            stdout=log, stderr=log, pass_fds=descriptors)
+        listener.close()
+        (FOLDER / "status").write_text(str(process.wait()))
+        fcntl.flock(log, fcntl.LOCK_UN)
+
+
+def serve_once(args: List[str]) -> None:
+    """Later requests are for the first job's pools. All need the profiler's variables."""
+    from popcorn_runner import preload, server
+
+    listener = socket.socket(fileno=int(args[0]))
+    listener.set_inheritable(False)
+    modules = preload.Preload()
+    modules.names = args[2:]
+    settings = {**os.environ, "POPCORN_SERVER": SOCKET}
+    lifeline = int(args[1])
+    if not modules.load() or lifeline in select.select([lifeline, listener.fileno()], [], [])[0]:
+        os._exit(0)
+    ended, ending = os.pipe()  # the first supervisor holds it open
+    server.serve_one(listener, modules, settings)
+    os.close(ending)
+    while ended not in select.select([ended, listener.fileno()], [], [])[0]:
+        server.serve_one(listener, modules, settings)
+    os._exit(0)
+
+
+def finish() -> int:
+    """Waits for the profiler, and returns its status."""
+    with open(FOLDER / "log", "rb") as log:
+        fcntl.flock(log, fcntl.LOCK_EX)
+    return int((FOLDER / "status").read_text())
+
+
+def profile(command: List[str]) -> None:
+    end = command.index("--") + 1
+    profiler, report = command[:end], report_of(command)
+    status = None
+    # One for another command line is left for a later job, which may be able to use it.
+    if FOLDER.exists() and (FOLDER / "command").read_text() == repr(profiler):
+        status = client.hand_over(SOCKET, command[end + 2:])
+        own_status = finish()
+        if status is not None:
+            status = status or own_status
+            sys.stdout.buffer.write((FOLDER / "log").read_bytes())
+            sys.stdout.flush()
+            if (FOLDER / report.name).exists():
+                (FOLDER / report.name).replace(report)
+        shutil.rmtree(FOLDER)
+    if status is None:
+        os.execvp(command[0], command)
+    client.end_like(status)
+
+
+JOBS = {"stand-by": stand_by, "profile": profile, "serve-once": serve_once}
