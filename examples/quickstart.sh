@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
-# Builds popcorn, profiles a slow transpose and a fast one, and compares them.
+# Builds popcorn, and tries a slow transpose and then a fast one.
 # With a GPU, ncu and Triton it measures them here; otherwise, or with --replay, it replays
-# recordings. Your own id and history are not touched, and nothing leaves this machine.
+# recordings. --shell opens a shell on those recordings, for following docs/walkthrough.md.
+# Your own id and history are not touched, and nothing leaves this machine.
 set -euo pipefail
 # shellcheck source=src/packaging/prerequisites.sh
 . "$(dirname "$0")/../src/packaging/prerequisites.sh"
 
 case ${1:-} in
-'' | --replay) ;;
-*) echo "usage: $0 [--replay]" >&2 && exit 2 ;;
+'' | --replay | --shell) ;;
+*) echo "usage: $0 [--replay | --shell]" >&2 && exit 2 ;;
 esac
 
 if [ -z "${POPCORN_BINARY:-}" ]; then
@@ -17,59 +18,70 @@ if [ -z "${POPCORN_BINARY:-}" ]; then
     build "$root/build"
 fi
 binary=${POPCORN_BINARY:-$root/build/popcorn}
+[[ $binary = /* ]] || binary=$PWD/$binary
 
 scratch=$(mktemp -d "${TMPDIR:-/tmp}/popcorn-quickstart.XXXXXX")
 service=
 trap '[ -z "$service" ] || kill "$service"; rm -rf "$scratch/home"' EXIT
-mkdir "$scratch/home"
+mkdir -p "$scratch/home/bin"
+ln -s "$binary" "$scratch/home/bin/popcorn"
 cp -R "$root/examples/transpose" "$scratch"
-cd "$scratch"
+cd "$scratch/transpose"
 export PYTHONUSERBASE=${PYTHONUSERBASE:-$HOME/.local} # where pip may have put Triton
 export HOME=$scratch/home XDG_STATE_HOME=$scratch/home XDG_CACHE_HOME=$scratch/home
-export POPCORN_API_URL=http://127.0.0.1:9 no_proxy=127.0.0.1
+export PATH=$scratch/home/bin:$PATH POPCORN_API_URL=http://127.0.0.1:9 no_proxy=127.0.0.1
 unset POPCORN_CLI_ID POPCORN_SUBMITTER_ID POPCORN_NO_HISTORY
 
-popcorn() {
-    printf '\n$ popcorn %s\n' "$*"
-    "$binary" "$@"
+show() {
+    printf '\n$ %s\n' "$*"
+    "$@"
 }
 
 can_measure() {
-    command -v nvidia-smi >/dev/null && "$binary" doctor --require gpu,triton,ncu >/dev/null 2>&1
+    command -v nvidia-smi >/dev/null && popcorn doctor --require gpu,triton,ncu >/dev/null 2>&1
 }
 
 start_replay_service() {
-    mkfifo home/url
-    python3 "$root/tests/service/replay.py" >home/url &
+    mkfifo "$HOME/url"
+    python3 "$root/tests/service/replay.py" >"$HOME/url" &
     service=$!
-    read -r POPCORN_API_URL <home/url
+    read -r POPCORN_API_URL <"$HOME/url"
     export POPCORN_CLI_ID=00000000-0000-4000-8000-000000000001
 }
 
 if [ -z "${1:-}" ] && can_measure; then
-    where=(--local --task transpose)
-    origin="These captures are measured now, on this machine's GPU."
+    where=(--task .)
+    origin="These results are measured now, on this machine's GPU."
 else
     start_replay_service
-    where=(--leaderboard transpose)
-    origin="These captures are recordings from an H200, replayed on loopback. Nothing is measured now."
+    where=()
+    origin="These results are recordings from an H200, replayed on loopback. Nothing is measured now."
+fi
+printf '\n%s\n' "$origin"
+
+if [ "${1:-}" = --shell ]; then
+    echo "Only naive.py and tiled.py have recordings, and only as they are."
+    echo "Follow $root/docs/walkthrough.md, and type 'exit' to leave."
+    # No start-up file is read, since it might point popcorn at the real service.
+    PS1='(replay) $ ' bash --norc || true
+    exit
 fi
 
-printf '\n%s\n' "$origin"
-popcorn submit transpose/naive.py "${where[@]}" --profile --benchmark-index 2
-popcorn submit transpose/tiled.py "${where[@]}" --profile --benchmark-index 2
-popcorn diff @prev @last
+# Before version 4.4, bash takes an empty array for an unset one.
+show popcorn try naive.py ${where[@]+"${where[@]}"}
+show popcorn try tiled.py --benchmark-index 2 ${where[@]+"${where[@]}"}
 
 cat <<END
 
 $origin
-Both runs are in $scratch, for 'popcorn report'.
+The profiles are in $PWD, for 'popcorn report'.
+To type the commands yourself: $(printf %q "$root/examples/quickstart.sh") --shell
 
-To profile qr_v2 on the real service:
+To work on qr_v2 on the real service:
 
   $(printf %q "$root/src/packaging/install.sh")
   popcorn register github
   popcorn setup --leaderboard qr_v2 --gpu B200
   cd linalg/qr_v2
-  popcorn submit submission.py --leaderboard qr_v2 --profile --benchmark-index 0
+  popcorn try submission.py
 END

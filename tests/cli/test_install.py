@@ -93,8 +93,8 @@ class QuickstartTest(Commands):
     def test_says_what_it_replays_and_leaves_the_home_alone(self):
         shown = self.call(ROOT / "examples/quickstart.sh", "--replay",
                           env={"POPCORN_BINARY": BINARY}).stdout
-        self.assertRegex(shown, r"(?s)recordings from an H200.*naive\.py:13.*dram_bandwidth"
-                                r".*popcorn diff.*faster.*--leaderboard qr_v2")
+        self.assertRegex(shown, r"(?s)recordings from an H200.*naive\.py:13.*faster.*dram_bandwidth"
+                                r".*Nothing is measured now.*--leaderboard qr_v2")
         self.assertEqual(list(self.home.iterdir()), [])
 
 

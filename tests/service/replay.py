@@ -226,6 +226,7 @@ def main():
     args = parser.parse_args()
     service = Replay(args.port)
     service.quota.limit = args.quota
+    service.rankings["transpose", "H200"] = []
     service.faults = {name: getattr(args, name) for name in ("cut", "stall", "chunk", "rate")
                       if getattr(args, name) is not None}
     for board, file, result in args.recording:
