@@ -75,18 +75,58 @@ static int bind(sqlite3_stmt *statement, int position, const struct pc_sql_value
     return sqlite3_bind_null(statement, position);
 }
 
+/*
+ * A list asks the same few questions of every run, and compiling one takes longer than answering
+ * it. A statement is taken out while it is in use, since its reader may run others.
+ */
+static int take_statement(sqlite3_stmt **out, struct pc_history *history, const char *text)
+{
+    for (size_t i = 0; i < PC_SQL_MOST_KEPT; i++) {
+        if (history->kept[i] && pc_equal(sqlite3_sql(history->kept[i]), text)) {
+            *out = history->kept[i];
+            history->kept[i] = NULL;
+            return SQLITE_OK;
+        }
+    }
+    return sqlite3_prepare_v2(history->db, text, -1, out, NULL);
+}
+
+/* It goes to the front. With no place free, the one that was used longest ago is dropped. */
+static void keep_statement(struct pc_history *history, sqlite3_stmt *statement)
+{
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+    for (size_t i = 0; statement && i < PC_SQL_MOST_KEPT; i++) {
+        sqlite3_stmt *older = history->kept[i];
+
+        history->kept[i] = statement;
+        statement = older;
+    }
+    sqlite3_finalize(statement);
+}
+
+static void disconnect(struct pc_history *history)
+{
+    for (size_t i = 0; i < PC_SQL_MOST_KEPT; i++) {
+        sqlite3_finalize(history->kept[i]);
+        history->kept[i] = NULL;
+    }
+    sqlite3_close(history->db);
+}
+
 static int run_statement(struct pc_history *history, const struct pc_sql *sql, pc_sql_reader *read,
                          void *out, struct pc_error *err)
 {
     sqlite3_stmt *statement;
-    int code = sqlite3_prepare_v2(history->db, sql->text, -1, &statement, NULL), result = 0;
+    int code = take_statement(&statement, history, sql->text), result = 0;
 
     for (int i = 0; code == SQLITE_OK && i < sqlite3_bind_parameter_count(statement); i++)
         code = bind(statement, i + 1, &sql->values[i]);
     while (result >= 0 && (code == SQLITE_OK || code == SQLITE_ROW))
         if ((code = sqlite3_step(statement)) == SQLITE_ROW)
             result = read && read(history, statement, out, err) < 0 ? -1 : 1;
-    sqlite3_finalize(statement);
+    if (statement)
+        keep_statement(history, statement);
     if (result >= 0 && code != SQLITE_DONE)
         return fail_sqlite(history, code, err);
     return result < 0 || pc_arena_check(&history->arena, err) < 0 ? -1 : result;
@@ -179,7 +219,7 @@ static int bring_up_to_date(struct pc_history *history, struct pc_error *err)
 
 static int connect_to_file(struct pc_history *history, struct pc_error *err)
 {
-    sqlite3_close(history->db);
+    disconnect(history);
 
     /* A reader asks to write too, so that it can undo what a killed writer left half done. */
     int code = sqlite3_open_v2(history->path, &history->db, SQLITE_OPEN_READWRITE, NULL);
@@ -195,7 +235,7 @@ static int connect_to_copy(struct pc_history *history, long long version, struct
 {
     const struct pc_sql attach = {"ATTACH ? AS old", {PC_SQL_TEXT(history->path)}};
 
-    sqlite3_close(history->db);
+    disconnect(history);
     history->is_file = false;
 
     int code = sqlite3_open(":memory:", &history->db);
@@ -312,7 +352,7 @@ void pc_history_close(struct pc_history *history)
 {
     if (!history)
         return;
-    sqlite3_close(history->db);
+    disconnect(history);
     pc_arena_release(&history->arena);
     free(history);
 }

@@ -7,6 +7,8 @@
 #include "base/os/file.h"
 #include "store/history/history.h"
 
+enum { PC_SQL_MOST_KEPT = 16 };
+
 struct pc_history {
     sqlite3 *db;  /* NULL until it is needed */
     bool is_file; /* else it is in memory: empty, or a copy of a file that could not be migrated */
@@ -15,6 +17,7 @@ struct pc_history {
     enum pc_history_patience patience;
     double waiting_since, last_change; /* see wait_for_lock */
     unsigned long long last_stamp;
+    sqlite3_stmt *kept[PC_SQL_MOST_KEPT]; /* compiled and not in use, or NULL */
     struct pc_arena arena;
     char path[PC_PATH_MAX];
 };
