@@ -16,8 +16,8 @@ class Changes(LoopTest):
         """The same source is run again, and faces none of the earlier times."""
         self.modes_run()
         tried = self.attempt(source, QUICK)
-        self.assertEqual((self.modes_run(), tried["answer"], tried["changed"]),
-                         (["test", "benchmark"], "first", what))
+        self.assertEqual((self.modes_run(), tried["answer"]), (["test", "benchmark"], "first"))
+        self.assertEqual(tried["changed"], what)
         self.assertEqual(statuses(self.attempt(source, QUICK))[:2], ["reused"] * 2)
 
 
@@ -136,6 +136,14 @@ class Task(Changes):
         flag.unlink()
         self.assertEqual(statuses(self.attempt(source, QUICK))[:2], ["passed"] * 2)
         self.assertEqual(self.best_source(), source)
+
+
+class Hosts(Changes):
+    def test_two_hosts_that_look_alike(self):
+        self.tool("ssh", "exec sh")
+        for host, state in (("one", "passed"), ("two", "passed"), ("one", "reused")):
+            tried = self.attempt(FAST, QUICK, "--on", f"ssh://{host}")
+            self.assertEqual((statuses(tried)[:2], tried["answer"]), ([state] * 2, "first"))
 
 
 class Targets(ModalTest, Changes):

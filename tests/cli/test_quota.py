@@ -97,6 +97,7 @@ class Refusals(MadeUpTest):
     def test_plain_submit_says_nothing_of_the_budget(self):
         self.write("kernel.py", source())
         done = self.popcorn("submit", "kernel.py", *self.place(), "--mode", "test")
+        self.assertIn("Submission 1 accepted", done.stderr)
         self.assertNotIn("this hour", done.stdout + done.stderr)
 
 
