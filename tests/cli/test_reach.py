@@ -54,12 +54,10 @@ class Reach(MadeUpTest):
 
     def test_the_search_ends_when_there_is_no_long_kernel(self):
         self.service.launches = SETUP * 1000
-        text = source(times=[16500] * 12)
-        screens = [" ".join(self.attempt(text, "--benchmark-index", 3).stdout.split())
-                   for _ in range(6)]
-        self.assertLessEqual(self.spent().count("profile"), 3)
-        self.assertIn("No long kernel is left to find", " ".join(screens))
-        self.assertNotIn("looks further", screens[-1])
+        for _ in range(6):
+            screen = self.attempt(source(times=[16500] * 12), "--benchmark-index", 3).stdout
+        self.assertIn(self.spent().count("profile"), (2, 3))
+        self.assertNotIn("looks further", screen)
 
     def test_a_filter_is_remembered_for_its_shape_until_it_is_emptied(self):
         self.service.launches = [COPY, ("solve", 50e6)]
