@@ -51,7 +51,8 @@ def fill(folder, count):
             times = [chance.uniform(1e4, 2e4) for _ in range(SHAPES)]
             db.execute("INSERT INTO runs (id, series, created, mode, outcome, file_name, ranked, "
                        "time_ns, timed_shapes, shape_set, previous, ratio, sha256) VALUES (?, ?, "
-                       "'2026-01-01T00:00:00Z', 'benchmark', 'passed', 'k.py', 0, ?, ?, 's', ?, 1, ?)",
+                       "'2026-01-01T00:00:00Z', 'benchmark', 'passed', 'k.py', 0, "
+                       "?, ?, 's', ?, 1, ?)",
                        (run, which + 1, statistics.geometric_mean(times), SHAPES,
                         max(run - len(series), 0) or None, f"{chance.getrandbits(256):064x}"))
             db.executemany("INSERT INTO shapes (run, position, series, key, benchmark, spec, "

@@ -158,10 +158,12 @@ class Targets(ModalTest, Changes):
         first = self.scratch / "first"
         self.tool("nvidia-smi", 'echo "NVIDIA $MODEL, 580.1"')
         setup = f"if mkdir {first} 2>/dev/null; then export MODEL=H200; else export MODEL=L4; fi"
-        self.write("kernel.py", kernel(cost="n * (TILE if os.getenv('MOD' + 'EL') == 'H200' else 1)"))
+        self.write("kernel.py",
+                   kernel(cost="n * (TILE if os.getenv('MOD' + 'EL') == 'H200' else 1)"))
         done = self.loop("tune", *self.on, "--on-setup", setup, "--jobs", 2, "--json", "--set",
                          "TILE=16,32,64,128", "--benchmark-index", 0)
-        self.assertEqual([round(variant["time_ns"]) for variant in json.loads(done.stdout)["variants"]],
+        variants = json.loads(done.stdout)["variants"]
+        self.assertEqual([round(variant["time_ns"]) for variant in variants],
                          [1600, 3200, 6400, 12800])
 
 
