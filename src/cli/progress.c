@@ -58,11 +58,13 @@ static void show_activity(void *context, const struct pc_activity *activity)
 
     bool is_due =
         strcmp(activity->stage, progress->last_stage) != 0 ||
+        strcmp(activity->step, progress->last_step) != 0 ||
         now - progress->last_shown >= (progress->live ? LIVE_INTERVAL_S : PLAIN_INTERVAL_S);
     /* A terminal after Ctrl-S, or a stalled ssh session, would block the thread that receives. */
     if (is_due && pc_takes_output(progress->term->stream)) {
         draw(progress, activity, now - progress->started);
         pc_copy(progress->last_stage, sizeof progress->last_stage, activity->stage);
+        pc_copy(progress->last_step, sizeof progress->last_step, activity->step);
         progress->last_shown = now;
     }
     pthread_mutex_unlock(&progress->lock);

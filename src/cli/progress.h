@@ -20,6 +20,7 @@ struct pc_progress {
     bool live, line_is_drawn;
     double started, last_shown;
     char last_stage[sizeof(((struct pc_activity *)0)->stage)];
+    char last_step[sizeof(((struct pc_activity *)0)->step)];
 };
 
 void pc_progress_start(struct pc_progress *progress, struct pc_term *term, bool live);

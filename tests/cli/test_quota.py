@@ -2,7 +2,7 @@
 import json
 import signal
 
-from hosted import wait_until
+from hosted import wait_until, wire
 from made_up_service import MadeUpTest, source
 
 ALL_STEPS = ["benchmark", "test", "profile"]
@@ -54,6 +54,23 @@ class Spending(MadeUpTest):
             self.assertIn("test failed", self.attempt(source(10, wrong=1), status=1).stdout)
         self.assertEqual(self.spent(), ["benchmark", "test"])
         self.assertIn("2x faster", self.attempt(source(50), "--no-profile").stdout)
+
+    def test_an_untested_best_is_named_and_a_try_of_it_tests_it(self):
+        self.attempt(source(100), "--no-profile")
+        self.attempt(source(98, wrong=1))
+        self.assertIn("@3 has not been tested", self.attempt(source(200)).stdout)
+        self.attempt(source(98, wrong=1), status=1)
+        self.assertEqual(self.popcorn("history", "show", "@best", "--code").stdout, source(100))
+
+    def test_a_plan_with_no_run_for_a_variant_is_refused(self):
+        self.write("kernel.py", source())
+        self.popcorn("tune", "kernel.py", *self.place(), "--set", "TIME=1..9", "--max-runs", 2,
+                     status=2)
+        self.assertEqual(self.spent(), [])
+
+    def test_a_service_that_withholds_the_task_is_named(self):
+        self.service.script("GET /leaderboards", wire.json_reply({"detail": "down"}, 500))
+        self.assertIn("no earlier run is reused", self.attempt(source(), "--no-profile").stderr)
 
     def test_a_benchmark_that_fails_its_check_ends_the_try(self):
         self.assertIn("3 mismatches", self.attempt(source(wrong=2), status=1).stdout)

@@ -57,7 +57,8 @@ class Reach(MadeUpTest):
         for _ in range(6):
             screen = self.attempt(source(times=[16500] * 12), "--benchmark-index", 3).stdout
         self.assertIn(self.spent().count("profile"), (2, 3))
-        self.assertNotIn("looks further", screen)
+        self.assertIn("found no long kernel", screen)
+        self.assertNotIn("--profile", screen)
 
     def test_a_filter_is_remembered_for_its_shape_until_it_is_emptied(self):
         self.service.launches = [COPY, ("solve", 50e6)]

@@ -66,11 +66,11 @@ class Tune(TuneTest):
             last = rows.index([pid, "benchmark", "end"])
             self.assertEqual({row[0] for row in rows[first:last]}, {pid})
 
-    def test_variants_start_up_together_and_only_once(self):
-        self.tune(kernel(cost=VALLEY), "--set", "TILE=13..16", "--jobs", 4,
+    def test_after_the_original_the_variants_start_up_together(self):
+        self.tune(kernel(cost=VALLEY), "--set", "TILE=12..16", "--jobs", 4,
                   "--benchmark-index", 0)
         events = [line.split()[2] for line in self.events.read_text().splitlines()]
-        self.assertEqual(events[:5], ["start"] * 4 + ["timing"])
+        self.assertEqual(events[:9], ["start", "timing", "timed", "end", *["start"] * 4, "timing"])
 
     def test_a_variant_that_fails_beside_the_others_is_tried_alone(self):
         body = f"assert TILE != 13 or open({str(self.events)!r}).read().count('timed') > 0"

@@ -104,6 +104,8 @@ static int tune_in(struct pc_cli *cli, struct pc_session *session, const void *c
         pc_attempt_recorded(&cli->attempt);
     if (result < 0 && !err->hint[0] && err->status != PC_EKERNEL && tuning.count > 0)
         pc_error_set_hint(err, "the same command goes on from here");
+    else if (result < 0 && err->status == PC_ERATE_LIMIT && tuning.count > 0 && session->history)
+        pc_error_set_hint(err, "the same command goes on from here; %s", err->hint);
 
     const struct pc_result shown = {
         .render = render, .subject = &tuning, .failure = result < 0 ? err : NULL};

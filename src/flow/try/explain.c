@@ -81,6 +81,7 @@ static void take_aim(struct inquiry *inquiry)
 /* Decides what the shape's next profile captures. */
 static void adjust_aim(const struct inquiry *inquiry, const struct pc_reach *reach)
 {
+    struct pc_try_result *result = &inquiry->course->out->result;
     struct pc_aim next = inquiry->aim;
 
     if (next.is_users || !inquiry->course->session->history)
@@ -92,7 +93,9 @@ static void adjust_aim(const struct inquiry *inquiry, const struct pc_reach *rea
     } else if (next.looks < MOST_LOOKS) {
         next.capture.kernel_name = reach->filter;
         next.looks++;
-        inquiry->course->out->result.will_look_further = true;
+        result->will_look_further = true;
+    } else {
+        result->has_looked_everywhere = true;
     }
     if (next.looks != inquiry->aim.looks || reach->finding == PC_REACH_LEFT_OUT)
         keep_aim(inquiry, &next);
@@ -146,12 +149,15 @@ static bool excuse(const struct inquiry *inquiry, const struct pc_error *fault)
             &out->arena, "%s; %s%s'popcorn score --flops F --bytes B' gives a floor without one",
             fault->message, fault->hint, fault->hint[0] ? "; " : "");
     } else if (out->result.aim != PC_AIM_GIVEN && is_empty(&out->profile)) {
-        /* An edit may have renamed the kernel. If we were looking further, there is nothing more.
-         */
+        /* An edit may have renamed the user's kernel. Our own search is over. */
         keep_aim(inquiry, &(struct pc_aim){.looks = inquiry->aim.is_users ? 0 : MOST_LOOKS});
-        out->result.no_profile = pc_arena_printf(
-            &out->arena, "no kernel matched '%.100s', so the next profile goes without that filter",
-            inquiry->aim.capture.kernel_name ? inquiry->aim.capture.kernel_name : "");
+        out->result.profile.state = PC_STEP_EMPTY;
+        out->result.no_profile = "looking further found no other kernel";
+        if (inquiry->aim.is_users)
+            out->result.no_profile = pc_arena_printf(
+                &out->arena,
+                "no kernel matched '%.100s', so the next profile goes without that filter",
+                inquiry->aim.capture.kernel_name ? inquiry->aim.capture.kernel_name : "");
     }
     return out->result.no_profile != NULL;
 }

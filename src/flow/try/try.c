@@ -226,12 +226,27 @@ static void find_failure(struct pc_course *course)
         out->result.failure = &out->failure;
 }
 
+/* It may be fast because it is wrong. */
+static bool is_beaten_by_untested(struct pc_course *course)
+{
+    const struct pc_task *task = course->session->backend->task;
+
+    if (pc_try_answer(&course->out->result) != PC_ANSWER_SLOWER || !course->session->can_reuse ||
+        task->tests.count == 0)
+        return false;
+
+    const struct pc_known known = pc_known_of(course->session, course->out->baseline.sha256);
+    return !pc_known_test(&known);
+}
+
 static void tell(struct pc_course *course, enum pc_try_part part)
 {
     const struct pc_try_options *options = course->options;
 
-    if (part == PC_TRY_SPEED)
+    if (part == PC_TRY_SPEED) {
         find_failure(course);
+        course->out->result.is_baseline_untested = is_beaten_by_untested(course);
+    }
     if (options->on_answer)
         options->on_answer(options->context, &course->out->result, part);
 }
@@ -273,7 +288,9 @@ static int take_steps_on_service(struct pc_course *course, struct pc_error *err)
         return -1;
 
     enum pc_answer answer = pc_try_answer(result);
-    bool is_best = answer == PC_ANSWER_FIRST || answer == PC_ANSWER_FASTER ||
+    /* A gain within the noise is not worth a run at first, but its source is the best so far. */
+    bool leads_again = result->benchmark.state == PC_STEP_REUSED && result->change.ratio < 1;
+    bool is_best = answer == PC_ANSWER_FIRST || answer == PC_ANSWER_FASTER || leads_again ||
                    pc_equal(course->out->baseline.sha256, course->out->timed.sha256);
     if (test(course, is_best, err) < 0)
         return -1;

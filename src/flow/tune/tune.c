@@ -54,6 +54,12 @@ static int plan_hosted(struct pc_tuner *tuner, size_t max_runs, struct pc_error 
     if (max_runs)
         benchmarks = fmin(benchmarks, fmax((double)max_runs - tests, 1));
 
+    if (benchmarks <= outside) {
+        pc_error_set(err, PC_EUSAGE, "--max-runs %zu leaves no run for a variant", max_runs);
+        return pc_hint(err, "the file as it is takes one%s",
+                       tests ? ", and the winner's test another" : "");
+    }
+
     double missing = fmax(benchmarks - known, !tuning->original->result.is_done);
     if (!max_runs && missing + tests > PC_FREE_HOSTED_RUNS) {
         pc_error_set(

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/amounts.h"
+#include "base/text.h"
 #include "render/page/units.h"
 
 const char *pc_score_basis(struct pc_arena *arena, enum pc_ranking ranking, size_t shape_count)
@@ -81,11 +82,13 @@ static const char *advice_text(struct pc_arena *arena, const struct pc_scored_sh
                                shape->benchmark.index);
     if (isnan(shape->floor_ns))
         return pc_arena_printf(arena,
-                               "Profile shape %d next. It has no floor yet: a profile gives one, "
-                               "as do --flops and --bytes.",
-                               shape->benchmark.index);
+                               "Profile shape %d next, with --benchmark-index %d. It has no floor "
+                               "yet: a profile gives one, as do --flops and --bytes.",
+                               shape->benchmark.index, shape->benchmark.index);
     if (shape->gain_at_floor <= 0 && shape->time_ns > shape->floor_ns)
         return "No shape has much to gain: a call is hardly ever shorter than 2 µs.";
+    if (shape->gain_at_floor <= 0 && pc_equal(shape->floor_from, "profile"))
+        return "No shape is above the floor of its last profile. A new profile gives a new one.";
     if (shape->gain_at_floor <= 0)
         return "No shape is above its floor. If these are your formulas, check them.";
     return pc_arena_printf(arena, "Work on shape %d: at its floor, the score would fall by %s.",

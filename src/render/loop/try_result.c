@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/amounts.h"
+#include "base/text.h"
 #include "render/diff/diff.h"
 #include "render/loop/pairing.h"
 #include "render/loop/scorecard.h"
@@ -14,7 +15,7 @@
 
 enum { SCREEN_BYTES = 2600, MOST_SHAPES = 3, MOST_CAUSES = 3, NAME_BYTES = 60 };
 
-static const char *const state_names[] = {"not run", "passed", "reused", "failed"};
+static const char *const state_names[] = {"not run", "passed", "reused", "failed", "empty"};
 static const char *const answer_names[] = {"first", "same", "faster", "slower"};
 
 static const char *short_name(struct pc_arena *arena, const char *name)
@@ -43,6 +44,15 @@ enum pc_answer pc_try_answer(const struct pc_try_result *tried)
     return change->ratio < 1 ? PC_ANSWER_FASTER : PC_ANSWER_SLOWER;
 }
 
+/* A source that is tried again may itself be the best so far. */
+static const char *rival_name(const struct pc_try_result *tried)
+{
+    bool is_later = tried->times->sources[PC_BEFORE].run_id > tried->benchmark.run_id;
+
+    return is_later && pc_try_answer(tried) == PC_ANSWER_FASTER ? "the next best"
+                                                                : "the best so far";
+}
+
 static void print_paired_answer(struct pc_term *term, const struct pc_try_result *tried)
 {
     const struct pc_interval *paired = &tried->paired;
@@ -50,7 +60,7 @@ static void print_paired_answer(struct pc_term *term, const struct pc_try_result
     if (paired->is_significant) {
         pc_print_styled(term, paired->ratio < 1 ? PC_GREEN : PC_RED, "%s",
                         answer_names[pc_try_answer(tried)]);
-        pc_print(term, " than the best so far\n");
+        pc_print(term, " than %s\n", rival_name(tried));
     } else {
         pc_print(term, "within noise of the best so far\n");
     }
@@ -91,7 +101,7 @@ static void print_answer(struct pc_term *term, const struct pc_try_result *tried
         else
             pc_print_styled(term, pc_speedup_style(change->ratio), "%s than",
                             pc_speedup_text(change->ratio).text);
-        pc_print(term, " the best so far\n  ");
+        pc_print(term, " %s\n  ", rival_name(tried));
     }
     pc_print(term, "@%lld, ", baseline->run_id);
     pc_print_inline(term, short_name(arena, baseline->origin.file_name));
@@ -225,32 +235,32 @@ static void print_aim(struct pc_term *term, const struct pc_try_result *tried,
     pc_print_labelled(term, 2, PC_PLAIN, "", text);
 }
 
-/* The warning's own command would do what the next `try` does anyway. */
-static int print_partial_verdict(struct pc_term *term, const struct pc_diagnosis *diagnosis,
-                                 const struct pc_shape_diagnosis *shape, struct pc_error *err)
+/* Leaves out a warning's command if it is this one, or does what `try` does by itself. */
+static int print_shape(struct pc_term *term, const struct pc_try_result *tried,
+                       struct pc_error *err)
 {
-    struct pc_shape_diagnosis shown = *shape;
-    struct pc_diagnosis alone = *diagnosis;
-    struct pc_verdict verdict;
+    struct pc_shape_diagnosis shown = *tried->diagnosis->first;
+    struct pc_diagnosis alone = *tried->diagnosis;
 
-    for (size_t i = 0; i < shown.warnings.count; i++)
-        if (shown.warnings.items[i].id == PC_WARN_PARTIAL_COVERAGE)
-            shown.warnings.items[i].next = NULL;
+    for (size_t i = 0; i < shown.warnings.count; i++) {
+        struct pc_warning *warning = &shown.warnings.items[i];
+        bool is_reach =
+            warning->id == PC_WARN_PARTIAL_COVERAGE || warning->id == PC_WARN_LAUNCH_CAP_REACHED;
+
+        if ((is_reach && (tried->will_look_further || tried->has_looked_everywhere)) ||
+            (warning->next && pc_starts_with(warning->next, "popcorn try ")))
+            warning->next = NULL;
+    }
     alone.first = alone.last = &shown;
-    verdict = pc_verdict_start(&alone, true);
 
-    int result = pc_verdict_print_shape(term, &verdict, &shown, err);
-    pc_print_labelled(term, 2, PC_PLAIN, "",
-                      "The next profile of this shape looks further by itself: try again, with or "
-                      "without an edit.");
-    return result;
+    struct pc_verdict verdict = pc_verdict_start(&alone, true);
+    return pc_verdict_print_shape(term, &verdict, &shown, err);
 }
 
 static int print_verdict(struct pc_term *term, const struct pc_try_result *tried,
                          struct pc_arena *arena, struct pc_error *err)
 {
     const struct pc_shape_diagnosis *shape = tried->diagnosis->first;
-    struct pc_verdict verdict = pc_verdict_start(tried->diagnosis, true);
 
     pc_print(term, "\n");
     pc_print_styled(term, PC_BOLD, "Next: shape %d", shape->benchmark.index);
@@ -262,9 +272,17 @@ static int print_verdict(struct pc_term *term, const struct pc_try_result *tried
                  ? " has most to gain"
                  : "");
     print_aim(term, tried, arena);
+    if (print_shape(term, tried, err) < 0)
+        return -1;
     if (tried->will_look_further)
-        return print_partial_verdict(term, tried->diagnosis, shape, err);
-    return pc_verdict_print_shape(term, &verdict, shape, err);
+        pc_print_labelled(term, 2, PC_PLAIN, "",
+                          "The next profile of this shape looks further by itself: try again, with "
+                          "or without an edit.");
+    else if (tried->has_looked_everywhere)
+        pc_print_labelled(term, 2, PC_PLAIN, "",
+                          "Looking further found no long kernel, so the time is in many short "
+                          "launches, or on the host. Fuse them, or replay them as a CUDA graph.");
+    return 0;
 }
 
 static void print_speed(struct pc_term *term, const struct pc_try_result *tried,
@@ -280,6 +298,9 @@ static void print_speed(struct pc_term *term, const struct pc_try_result *tried,
         print_moved_shapes(term, tried, true, arena);
         print_moved_shapes(term, tried, false, arena);
     }
+    if (tried->is_baseline_untested)
+        pc_print(term, "  @%lld has not been tested; a try of that source tests it.\n",
+                 tried->times->sources[PC_BEFORE].run_id);
     if (tried->pairing.obstacle)
         pc_print_labelled(term, 2, PC_PLAIN,
                           "Not paired: ", pc_arena_printf(arena, "%s.", tried->pairing.obstacle));
@@ -358,7 +379,8 @@ int pc_try_result_print(struct pc_term *term, struct pc_try_screen *screen,
         screen->bytes += fwrite(text + start, 1, size - start, term->stream);
     }
     if (result == 0 && last == PC_TRY_CAUSE) {
-        pc_print(term, "%s", screen->bytes > 0 ? "\n" : "");
+        if (screen->bytes > 0)
+            pc_print(term, "\n");
         print_steps(term, tried, &arena);
     }
     free(text);

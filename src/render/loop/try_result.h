@@ -11,7 +11,13 @@
 #include "render/page/term.h"
 #include "store/history/history.h"
 
-enum pc_step_state { PC_STEP_NOT_RUN, PC_STEP_PASSED, PC_STEP_REUSED, PC_STEP_FAILED };
+enum pc_step_state {
+    PC_STEP_NOT_RUN,
+    PC_STEP_PASSED,
+    PC_STEP_REUSED,
+    PC_STEP_FAILED,
+    PC_STEP_EMPTY
+};
 
 struct pc_try_step {
     enum pc_step_state state;
@@ -40,8 +46,10 @@ struct pc_try_result {
     const char *run_dir;
     const char *no_profile; /* why none can be made here */
     enum pc_aim_source aim;
-    bool will_look_further; /* the shape's next profile */
-    bool is_untested;       /* to spare the quota */
+    bool will_look_further;     /* the shape's next profile */
+    bool has_looked_everywhere; /* and found no long kernel */
+    bool is_baseline_untested;
+    bool is_untested; /* to spare the quota */
 };
 
 enum pc_answer { PC_ANSWER_FIRST, PC_ANSWER_SAME, PC_ANSWER_FASTER, PC_ANSWER_SLOWER };

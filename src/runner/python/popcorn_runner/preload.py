@@ -22,6 +22,7 @@ MODULES = {
 READ_IN_C = {"PYTORCH_CUDA_ALLOC_CONF", "PYTORCH_ALLOC_CONF", "PYTORCH_NO_CUDA_MEMORY_CACHING",
              "OMP_NUM_THREADS", "MKL_NUM_THREADS", "LD_PRELOAD", "LD_LIBRARY_PATH", "PYTHONPATH"}
 SETS_VARIABLE = re.compile(r"environ\[[^]]*\]\s*=[^=]|environ\.(setdefault|update|pop)|putenv")
+COUNTS_WITHOUT_CUDA = "PYTORCH_NVML_BASED_CUDA_CHECK"
 OPEN_GPUS = ("/dev/nvidia-uvm", "/dev/kfd", "/dev/dxg")
 WORK = Path(ROOT, "work")
 
@@ -50,6 +51,7 @@ class Preload:
         text = "\n".join(sources())
         self.names = [name for name, sign in MODULES.items() if re.search(sign, text)]
         self.environment: Dict[str, str] = dict(os.environ)
+        self.exported: Dict[str, str] = {}  # by the modules
         self.variables: Set[str] = set(READ_IN_C)
 
     def load(self) -> bool:
@@ -61,8 +63,7 @@ class Preload:
             self.variables.add(name)
             return read(mapping, name)
 
-        # Or PyTorch starts CUDA to count the GPUs.
-        os.environ["PYTORCH_NVML_BASED_CUDA_CHECK"] = "1"
+        os.environ[COUNTS_WITHOUT_CUDA] = "1"
         setattr(environ, "__getitem__", note)
         gc.disable()
         for name in self.names:
@@ -71,6 +72,9 @@ class Preload:
         if "triton" in sys.modules:
             sum_up_triton()
         setattr(environ, "__getitem__", read)
+        del os.environ[COUNTS_WITHOUT_CUDA]
+        self.exported = dict(os.environ.items() - self.environment.items())
+        self.environment.update(self.exported)
         gc.freeze()
         gc.enable()
         return not has_opened_gpu()

@@ -114,6 +114,7 @@ def supervise(connection: socket.socket, preload: Preload, settings: Dict[str, s
     request.environment.update(settings)
     if not preload.suits(request.environment):
         return
+    request.environment.update({**preload.exported, **request.environment})
     connection.sendall(TAKEN)
     job = os.fork()
     if job == 0:
