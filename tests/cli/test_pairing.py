@@ -1,8 +1,11 @@
 """An edit is timed beside the best so far, unless the two could disturb each other."""
 import json
+import unittest
+from importlib.util import find_spec
 
 from pooled_harness import PooledTest, kernel
 
+needs_torch = unittest.skipUnless(find_spec("torch"), "no PyTorch")
 TF32 = "torch.backends.cuda.matmul.allow_tf32"
 
 
@@ -99,6 +102,10 @@ class Disturbing(PooledTest):
         top = "hasattr(torch, 'library') and torch.library.define('a::b', '() -> ()')"
         self.assert_not_paired(kernel(top=top), kernel(0.5, top=top), "operators")
 
+    def test_a_library_that_is_built_by_hand(self):
+        top = "import ctypes, subprocess\nif not FACTOR:\n    ctypes.CDLL('./built.so')"
+        self.assert_not_paired(kernel(top=top), kernel(0.5, top=top), "library")
+
     def test_an_input_that_one_changes(self):
         self.assert_not_paired(kernel(), kernel(0.5, body="data.sort()"), "changes its input")
 
@@ -111,3 +118,35 @@ class Disturbing(PooledTest):
     def test_the_same_setting_in_both_is_harmless(self):
         self.attempt(kernel(body=f"{TF32} = True"))
         self.assertTrue(self.answer(kernel(0.5, body=f"{TF32} = True"))["paired"]["significant"])
+
+
+EXTENSION = '''
+import torch
+from torch.utils.cpp_extension import load_inline
+
+built = load_inline("same_name", no_implicit_headers=True, cpp_sources="""
+#include <pybind11/pybind11.h>
+PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("cost", [] { return COST; }); }
+""")
+
+
+def custom_kernel(data):
+    torch.work(built.cost())
+    return sorted(data)
+'''
+
+
+@needs_torch
+class RealPyTorch(PooledTest):
+    def test_two_extensions_of_one_name_stay_apart(self):
+        """The stand-in lends its clock to the real PyTorch."""
+        modules = self.folder / "modules"
+        (modules / "torch").rename(modules / "clock")
+        evaluator = self.folder / "eval.py"
+        evaluator.write_text(evaluator.read_text().replace("import torch\n", (
+            "import torch, clock\n"
+            "torch.cuda.Event, torch.work, torch.log = clock.Event, clock.work, clock.log\n")))
+        (self.tools / "python3").unlink()
+        self.attempt(EXTENSION.replace("COST", "1000"))
+        tried = self.answer(EXTENSION.replace("COST", "900"))
+        self.assertAlmostEqual(tried["paired"]["ratio"], 0.9, delta=0.005)

@@ -37,11 +37,12 @@ def store(module: ModuleType, folder: Path) -> None:
 
 
 def fetch(folder: Path) -> Optional[ModuleType]:
-    """Each load gets a file of its own, so two never share their static variables."""
+    """Under a name and a path of its own, or pybind11 and dlopen give an earlier one again."""
     for kept in folder.glob("*.so"):
         with suppress(OSError, ImportError), tempfile.TemporaryDirectory(dir=ROOT) as scratch:
             os.utime(folder)
-            spec = importlib.util.spec_from_file_location(kept.stem, shutil.copy(kept, scratch))
+            name = f"popcorn_{os.path.basename(scratch)}.{kept.stem}"
+            spec = importlib.util.spec_from_file_location(name, shutil.copy(kept, scratch))
             if spec and spec.loader:
                 module = importlib.util.module_from_spec(spec)
                 spec.loader.exec_module(module)

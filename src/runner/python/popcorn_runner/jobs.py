@@ -17,7 +17,8 @@ from popcorn_runner import PACKAGE, watchdog
 
 
 def run_main(path: str, source: bytes) -> None:
-    module = sys.modules["__main__"] = ModuleType("__main__")
+    # The second is what a spawned worker calls it, and so where its results' classes are sought.
+    module = sys.modules["__main__"] = sys.modules["__mp_main__"] = ModuleType("__main__")
     if path != "<string>":
         module.__file__ = path
     exec(compile(source, path, "exec", dont_inherit=True), vars(module))

@@ -106,6 +106,7 @@ class Contest:
         sides.require_same(*(wait() for wait in self.states_alone))
         for side in self.sides:
             side.load()
+        sides.check_libraries(*self.sides)
         self.clocks.watch_gpu()
         self.clocks.is_deaf = False
         self.enter(self.sides[self.clocks.window.side])

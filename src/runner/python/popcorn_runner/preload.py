@@ -80,11 +80,14 @@ class Preload:
         return not has_opened_gpu()
 
     def suits(self, environment: Mapping[str, str]) -> bool:
-        """Whether a fresh process would come by the same modules, in the same state."""
+        """In a fork: whether a fresh process would come by the same modules, in the same state."""
         named: Set[str] = set()
         for text in filter(SETS_VARIABLE.search, sources()):
             named.update(re.findall(r"""\b[A-Z][A-Z0-9_]+(?=["'=])""", text))
         changed = {name for name, value in environment.items()
                    if self.environment.get(name) != value and not name.startswith("POPCORN_")}
         shadowed = {path.stem for path in WORK.iterdir() if path.suffix in (".py", "")}
+        cuda = getattr(sys.modules.get("torch"), "cuda", None)
+        if getattr(cuda, "_is_in_bad_fork", bool)():
+            return False
         return not (self.variables & (named | changed) or shadowed & sys.modules.keys())

@@ -29,6 +29,9 @@ SETS_STATE = re.compile(
     r"|\b(?:torch|triton)[\w.]*\.(?:set_|use_|enable_|preferred_)\w+\([^#\n]*"
     r"|\b(?:cudaDeviceSet|cuCtxSet|cublasSetMathMode)\w*\([^;\n]*")
 REGISTERS = re.compile(r"torch\.library|from torch import library|TORCH_LIBRARY|load_library")
+# A library that is built by hand has one name for both sides, and is loaded only once.
+BUILDS = re.compile(r"subprocess|os\.system|_run_ninja|_jit_compile|setuptools|cffi|tvm_ffi")
+LOADS = re.compile(r"\.so\b|CDLL|cdll|dlopen|import_module|_jit_compile|tvm_ffi")
 # They steer only a build.
 BUILD_VARIABLES = {"TORCH_CUDA_ARCH_LIST", "MAX_JOBS", "CC", "CXX"}
 INSTALLED = re.compile(r"/(site|dist)-packages/")
@@ -65,10 +68,20 @@ def check_texts(paths: List[str]) -> None:
     texts = [re.sub(r"(?m)^\s*#.*", "", Path(path).read_text(errors="replace")) for path in paths]
     if all(map(REGISTERS.search, texts)):
         raise CannotPair("operators", "")
+    if all(BUILDS.search(text) and LOADS.search(text) for text in texts):
+        raise CannotPair("library", "")
     first, second = ({"".join(found.split()) for found in SETS_STATE.findall(text)}
                      for text in texts)
     for statement in sorted(first ^ second):
         raise CannotPair("setting", re.split("[=(]", statement)[0])
+
+
+def check_libraries(first: "Side", second: "Side") -> None:
+    """Two versions of one module in C cannot be told apart."""
+    for name in first.helpers.keys() & second.helpers.keys():
+        paths = {str(side.helpers[name].__file__) for side in (first, second)}
+        if len(paths) > 1 and any(path.endswith(".so") for path in paths):
+            raise CannotPair("library", "")
 
 
 def leaves(value: Any) -> List[Any]:

@@ -11,7 +11,7 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
-from typing import List
+from typing import List, Optional
 
 from popcorn_runner import KEPT, PACKAGE, client
 
@@ -74,24 +74,29 @@ def finish() -> int:
     return int((FOLDER / "status").read_text())
 
 
+def take_over(job: List[str], report: Path) -> Optional[int]:
+    """Returns the status, or None if the job is still to be run in the plain way."""
+    status = client.hand_over(SOCKET, job)
+    own_status = finish()
+    has_report = (FOLDER / report.name).exists()
+    if status is None or (status == 0 and not has_report):
+        return None
+    sys.stdout.buffer.write((FOLDER / "log").read_bytes())
+    sys.stdout.flush()
+    if has_report:
+        (FOLDER / report.name).replace(report)
+    return status or own_status
+
+
 def profile(command: List[str]) -> None:
     end = command.index("--") + 1
-    profiler, report = command[:end], report_of(command)
-    status = None
     # One for another command line is left for a later job, which may be able to use it.
-    if FOLDER.exists() and (FOLDER / "command").read_text() == repr(profiler):
-        status = client.hand_over(SOCKET, command[end + 2:])
-        own_status = finish()
-        if status is not None:
-            status = status or own_status
-            sys.stdout.buffer.write((FOLDER / "log").read_bytes())
-            sys.stdout.flush()
-            if (FOLDER / report.name).exists():
-                (FOLDER / report.name).replace(report)
+    if FOLDER.exists() and (FOLDER / "command").read_text() == repr(command[:end]):
+        status = take_over(command[end + 2:], report_of(command))
         shutil.rmtree(FOLDER)
-    if status is None:
-        os.execvp(command[0], command)
-    client.end_like(status)
+        if status is not None:
+            client.end_like(status)
+    os.execvp(command[0], command)
 
 
 JOBS = {"stand-by": stand_by, "profile": profile, "serve-once": serve_once}

@@ -9,6 +9,10 @@ import torch
 SEEN = []
 
 
+class Facts(dict):
+    """A worker sends it back, and so the main process must find its class."""
+
+
 def evaluate(mode, n):
     from submission import custom_kernel
 
@@ -26,8 +30,8 @@ def evaluate(mode, n):
         custom_kernel(data)
         end.record()
         times.append(start.elapsed_time(end) * 1e6)
-    return {"runs": len(times), "mean": statistics.mean(times), "best": min(times),
-            "worst": max(times), "err": statistics.stdev(times) / len(times) ** 0.5}
+    return Facts(runs=len(times), mean=statistics.mean(times), best=min(times), worst=max(times),
+                 err=statistics.stdev(times) / len(times) ** 0.5)
 
 
 def main(mode, cases):

@@ -2,6 +2,7 @@
 
 It is as much slower as the file SLOWDOWN says, and each call strays by about 1%. Imports are logged.
 """
+import multiprocessing  # noqa: F401, as PyTorch does
 import os
 import random
 import sys
