@@ -3,10 +3,12 @@
 
     tests/on_service.py reference-kernels/problems/linalg/qr_v2 [--benchmark-index N]...
 
-The folder is one of github.com/gpu-mode/reference-kernels, unchanged. Its starter is tried again and
-again against a stand-in on loopback that runs the service's ncu command line. One of the first three
-profiles must lead with the kernel with most time in a trace of the whole call. It needs PyTorch, PyYAML
-and ncu. POPCORN_BINARY names the program. No clock is changed.
+The folder is one of github.com/gpu-mode/reference-kernels, unchanged. Its starter is tried again
+and again against a stand-in on loopback that runs the service's ncu command line. One of the first
+three profiles must lead with the kernel that has most time in a trace of the whole call. It needs
+PyTorch, PyYAML and ncu. POPCORN_BINARY names the program. No clock is changed.
+
+On an H200, qr_v2 takes about three minutes, and eigh_py about fifteen.
 """
 import argparse
 import json

@@ -1,8 +1,8 @@
 """The replay service with results that follow from the file, for tests of the hosted loop.
 
-A file says `TIME = 100`, and shape i then takes 100 * (i + 1) µs; `TIMES = [...]` gives each its own.
-With `WRONG = 1` it fails the tests, and with `WRONG = 2` the benchmark too. A profile captures what
-ncu would of `launches`, or else one kernel that fills the call.
+A file says `TIME = 100`, and shape i then takes 100 * (i + 1) µs; `TIMES = [...]` gives each its
+own. With `WRONG = 1` it fails the tests, and with `WRONG = 2` the benchmark too. A profile captures
+what ncu would of `launches`, or else one kernel that fills the call.
 """
 import base64
 import copy

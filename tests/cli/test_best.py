@@ -72,7 +72,8 @@ class Meaning(BestTest):
 class Diff(BestTest):
     def compared(self, *args):
         diff = self.popcorn_json("diff", "@best", "@last", *args)
-        return (diff["before"]["run_id"], diff["after"]["run_id"], round(diff["geomean"]["ratio"], 2),
+        return (diff["before"]["run_id"], diff["after"]["run_id"],
+                round(diff["geomean"]["ratio"], 2),
                 [warning["id"] for warning in diff["warnings"]])
 
     def test_best_against_last_after_each_try(self):
@@ -197,7 +198,8 @@ class Property(LoopTest):
             self.set_world()
             self.edit = pick.choice([(2, False), (7, False), (11, False), (13, True)])
             timed, failed = known.setdefault(tuple(self.world), (set(), set()))
-            command = pick.choice(["try"] * 4 + ["benchmark"] * 2 + ["test", "leaderboard", "profile"])
+            command = pick.choice(["try"] * 4 + ["benchmark"] * 2
+                                  + ["test", "leaderboard", "profile"])
             with self.subTest(step=step, command=command, world=self.world, edit=self.edit):
                 self.run_command(command, timed, failed)
                 if timed - failed:

@@ -248,7 +248,8 @@ class OwnGpuTest(Session, LocalTest):
         self.show("history")
         self.show("doctor", "--require", "gpu,python")
         self.act_out("denied")
-        self.show_with_json(*submit, "--profile", "--benchmark-index", 0, "--flops", "1G", "--bytes",
+        self.show_with_json(*submit, "--profile", "--benchmark-index", 0,
+                            "--flops", "1G", "--bytes",
                             "1M")
         self.assert_golden()
 

@@ -45,6 +45,7 @@ class Releases(StoredTest):
             self.show(*command.split())
         self.assert_golden()
 
+
 class Migration(StoredTest):
     def version(self):
         with closing(sqlite3.connect(self.database)) as history:

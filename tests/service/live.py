@@ -66,8 +66,8 @@ def run_profile(task, source, case, options):
                             [*NCU, *flags, "--export", report, "--"])
         if report.exists():
             for name, style in (("ncu-details.txt", []), ("ncu-details.csv", ["--csv"])):
-                (folder / name).write_bytes(
-                    subprocess.check_output(["ncu", "--import", report, "--page", "details", *style]))
+                command = ["ncu", "--import", report, "--page", "details", *style]
+                (folder / name).write_bytes(subprocess.check_output(command))
             data = Path(make_archive(str(folder), "zip", folder)).read_bytes()
             run["profile"] = {"profiler": "Nsight-Compute", "download_url": None,
                               "trace": base64.b64encode(data).decode()}

@@ -6,7 +6,7 @@ import re
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Dict, Iterator, Mapping, Set
+from typing import Any, Dict, Iterator, Mapping, Set
 
 from popcorn_runner import ROOT
 
@@ -57,9 +57,9 @@ class Preload:
     def load(self) -> bool:
         """Returns whether this process can be forked."""
         environ = type(os.environ)
-        read = environ.__getitem__
+        read: Any = environ.__getitem__
 
-        def note(mapping: "os._Environ[str]", name: str) -> str:
+        def note(mapping: Any, name: str) -> Any:
             self.variables.add(name)
             return read(mapping, name)
 
@@ -86,6 +86,8 @@ class Preload:
             named.update(re.findall(r"""\b[A-Z][A-Z0-9_]+(?=["'=])""", text))
         changed = {name for name, value in environment.items()
                    if self.environment.get(name) != value and not name.startswith("POPCORN_")}
+        if "triton" in sys.modules and any(name.startswith("TRITON_") for name in named):
+            return False  # it reads them in C, and some only once
         shadowed = {path.stem for path in WORK.iterdir() if path.suffix in (".py", "")}
         cuda = getattr(sys.modules.get("torch"), "cuda", None)
         if getattr(cuda, "_is_in_bad_fork", bool)():

@@ -160,9 +160,8 @@ def go_to_background(*unused: socket.socket) -> None:
         sys.stdin.buffer.read()
         os.killpg(0, signal.SIGKILL)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    for number, handler in ((signal.SIGINT, signal.default_int_handler),
-                            (signal.SIGQUIT, signal.SIG_DFL)):
-        signal.signal(number, handler)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGQUIT, signal.SIG_DFL)
 
 
 def start() -> None:

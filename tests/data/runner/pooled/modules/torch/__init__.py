@@ -1,6 +1,7 @@
 """Stands in for PyTorch: a GPU that is only a clock, which a kernel moves on with `work`.
 
-It is as much slower as the file SLOWDOWN says, and each call strays by about 1%. Imports are logged.
+It is as much slower as the file SLOWDOWN says, and each call strays by about 1%.
+Each import of it is logged.
 """
 import multiprocessing  # noqa: F401, as PyTorch does
 import os
