@@ -42,8 +42,31 @@ static int open_input(struct pc_inspection *inspection, const char *path,
     return 0;
 }
 
+/* An edit is often timed and not profiled, and then the newest profile is not about it. */
+static void check_source(struct pc_inspection *inspection, const struct pc_past_run *profile)
+{
+    struct pc_arena *arena = &inspection->arena;
+    struct pc_past_run latest;
+    struct pc_error ignored;
+
+    if (pc_warnings_have(&inspection->run_warnings, PC_WARN_STALE_RESULT) ||
+        pc_history_latest(&latest, inspection->history, &ignored) <= 0 || !latest.sha256 ||
+        latest.variant || latest.run_dir || pc_equal(latest.sha256, profile->sha256) ||
+        !pc_equal(latest.conditions.leaderboard, profile->conditions.leaderboard))
+        return;
+
+    const char *clause =
+        pc_arena_printf(arena, "profile, @%lld, is of another source than your latest run, @%lld",
+                        profile->id, latest.id);
+    pc_warnings_add(&inspection->run_warnings,
+                    (struct pc_warning){.id = PC_WARN_STALE_RESULT,
+                                        .message = pc_arena_printf(arena, "This %s.", clause),
+                                        .brief = pc_arena_printf(arena, "this %s", clause),
+                                        .next = "popcorn history"});
+}
+
 /* A run directory does not say all about its conditions; the history may. */
-static int find_conditions(struct pc_inspection *inspection, struct pc_error *err)
+static int find_conditions(struct pc_inspection *inspection, bool is_newest, struct pc_error *err)
 {
     const struct pc_manifest *manifest = &inspection->input->run;
     const struct pc_origin *origin = &manifest->origin;
@@ -57,8 +80,11 @@ static int find_conditions(struct pc_inspection *inspection, struct pc_error *er
     inspection->history = inspection->own_history;
     inspection->conditions = (struct pc_conditions){
         .backend = origin->backend, .leaderboard = origin->leaderboard, .gpu = origin->gpu};
-    if (pc_history_profile_in(&run, inspection->history, manifest->run_dir, origin, &ignored) > 0)
-        inspection->conditions = run.conditions;
+    if (pc_history_profile_in(&run, inspection->history, manifest->run_dir, origin, &ignored) <= 0)
+        return 0;
+    inspection->conditions = run.conditions;
+    if (is_newest)
+        check_source(inspection, &run);
     return 0;
 }
 
@@ -67,7 +93,7 @@ int pc_inspection_open(struct pc_inspection *inspection, const char *path,
 {
     if (open_input(inspection, path, selection, flags, err) < 0)
         return -1;
-    return find_conditions(inspection, err);
+    return find_conditions(inspection, !path, err);
 }
 
 int pc_inspection_open_run(struct pc_inspection *inspection, struct pc_history *history,

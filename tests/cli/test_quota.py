@@ -62,6 +62,14 @@ class Spending(MadeUpTest):
         self.attempt(source(98, wrong=1), status=1)
         self.assertEqual(self.popcorn("history", "show", "@best", "--code").stdout, source(100))
 
+    def test_a_report_says_that_the_newest_profile_is_not_of_the_edit(self):
+        self.attempt(source(100))
+        self.assertNotIn("stale_result", self.popcorn("report").stdout)
+        self.attempt(source(200))
+        self.assertIn("stale_result", self.popcorn("report").stdout)
+        self.attempt(source(100))
+        self.assertNotIn("stale_result", self.popcorn("report").stdout)
+
     def test_a_plan_with_no_run_for_a_variant_is_refused(self):
         self.write("kernel.py", source())
         self.popcorn("tune", "kernel.py", *self.place(), "--set", "TIME=1..9", "--max-runs", 2,

@@ -112,9 +112,10 @@ static int add_entry(struct walker *walker, const struct level *level, const cha
 {
     struct pc_arena *arena = walker->arena;
     const char *path = joined(arena, level->path, name);
-    struct pc_folder_entry entry = {.file = {path, joined(arena, level->name, name)},
-                                    .verdict = judge(path),
-                                    .is_folder = pc_is_directory(path)};
+    struct pc_folder_entry entry = {
+        .file = {.path = path, .name = joined(arena, level->name, name)},
+        .verdict = judge(path),
+        .is_folder = pc_is_directory(path)};
     char real[PC_PATH_MAX];
 
     if (is_ignored && entry.verdict == PC_LEFT_UNUSED)
@@ -186,7 +187,9 @@ int pc_folder_walk(struct pc_folder_entries *entries, const char *path, const ch
 
     /* The main file's own folder may have any name. */
     const struct pc_folder_entry whole = {
-        .file = {path, pc_arena_copy(arena, name)}, .verdict = judge(root), .is_folder = true};
+        .file = {.path = path, .name = pc_arena_copy(arena, name)},
+        .verdict = judge(root),
+        .is_folder = true};
     if (*name && whole.verdict != PC_LEFT_UNUSED)
         return append(&walker, &whole, err);
 
