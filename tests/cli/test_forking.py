@@ -82,7 +82,9 @@ class HangsInASearch(PooledTest):
 
 class SlowCompiling(PooledTest):
     def test_time_in_a_compiler_is_no_hang(self):
-        self.write(self.folder / "modules" / "compiler.py",
+        """Its path has the word "torch" in it, as all do in an environment of that name."""
+        self.env["PYTHONPATH"] = f"{self.env['PYTHONPATH']}:{self.scratch}/torch/lib"
+        self.write(self.scratch / "torch" / "lib" / "compiler.py",
                    "import time\n\n\ndef build():\n    time.sleep(12)\n")
         self.attempt(kernel(top="import compiler"))
         self.attempt(kernel(top="import compiler", body="len(data) == 3 and compiler.build()"))

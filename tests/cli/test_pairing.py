@@ -51,6 +51,22 @@ class Pairing(PooledTest):
         body = "calls.append(0); len(calls) % 7 or torch.work(3000 * len(data))"
         self.assertEqual(self.answer(kernel(0.9, top="calls = []", body=body))["answer"], "slower")
 
+    def test_a_coarse_clock_does_not_hide_a_gain(self):
+        module = self.folder / "modules" / "torch" / "__init__.py"
+        module.write_text(module.read_text().replace("= state.now_ns\n",
+                                                     "= state.now_ns // 1024 * 1024\n"))
+        self.attempt(kernel(1.02), "--benchmark-index", 0)
+        tried = self.answer(kernel(1.01), "--benchmark-index", 0)
+        self.assertAlmostEqual(tried["paired"]["ratio"], 0.99, delta=0.004)
+
+    def test_a_shape_is_never_returned_to(self):
+        self.attempt(kernel())
+        self.events.write_text("")
+        self.attempt(kernel(1.0, body="torch.work(torch.state.random.uniform(0, 1e4))"))
+        pairing = self.logged("shape")[-1][0]
+        sizes = [int(row[3]) for row in self.logged("shape") if row[0] == pairing]
+        self.assertEqual((sizes, set(sizes)), (sorted(sizes), {20, 250}))
+
     def test_each_side_has_its_own_helpers(self):
         source = kernel(body="import part; global FACTOR; FACTOR = part.SCALE")
         for scale in (1, 0.9):
@@ -98,6 +114,14 @@ class Disturbing(PooledTest):
         body = f"{TF32} = FACTOR == 1"
         self.assert_not_paired(kernel(body=body), kernel(0.5, body=body), "allow_tf32")
 
+    def test_a_setting_that_only_the_best_makes_in_its_call(self):
+        body = f"if FACTOR == 1: {TF32} = True"
+        self.assert_not_paired(kernel(body=body), kernel(0.5, body=body), "allow_tf32")
+
+    def test_a_module_that_both_write(self):
+        top = "open('made.py', 'w').write(f'FACTOR = {FACTOR}')\nfrom made import FACTOR"
+        self.assert_not_paired(kernel(top=top), kernel(0.5, top=top), "by hand")
+
     def test_operators(self):
         top = "hasattr(torch, 'library') and torch.library.define('a::b', '() -> ()')"
         self.assert_not_paired(kernel(top=top), kernel(0.5, top=top), "operators")
@@ -126,7 +150,8 @@ from torch.utils.cpp_extension import load_inline
 
 built = load_inline("same_name", no_implicit_headers=True, cpp_sources="""
 #include <pybind11/pybind11.h>
-PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("cost", [] { return COST; }); }
+template <int N> int cost() { static volatile int planned = COST; return planned; }
+PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("cost", &cost<1>); }
 """)
 
 

@@ -246,8 +246,6 @@ int pc_evaluator_open(struct pc_evaluator *evaluator, const struct pc_local_job 
         return -1;
     if (evaluator->host.is_compiled)
         return 0;
-    if (job->request->mode == PC_MODE_PROFILE && pc_evaluator_start_profiler(evaluator, err) < 0)
-        return -1;
     pc_observe_stage(observer, "compiling");
     return compile(evaluator, err);
 }

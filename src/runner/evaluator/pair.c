@@ -15,7 +15,7 @@ static const struct {
 } obstacles[] = {
     {"setting", "they leave ", " differently, and one process has only one"},
     {"operators", "both register operators with PyTorch, and one would replace the other's", ""},
-    {"library", "both build a library of their own, and one might be given the other's", ""},
+    {"library", "both build a library or a module by hand, and one might be given the other's", ""},
     {"input", "only one of them changes its input", ""},
     {"check", "in one process, one of them fails the evaluator's check", ""},
     {"load", "one of them does not load a second time", ""},

@@ -35,6 +35,9 @@ static const unsigned char ratios_py[] = {
 static const unsigned char server_py[] = {
 #include "server.py.inc"
 };
+static const unsigned char settings_py[] = {
+#include "settings.py.inc"
+};
 static const unsigned char sides_py[] = {
 #include "sides.py.inc"
 };
@@ -58,14 +61,23 @@ static const struct {
     const char *name;
     const unsigned char *text;
 } files[] = {
-    {PACKAGE "/__init__.py", init_py},         {PACKAGE "/__main__.py", main_py},
-    {PACKAGE "/client.py", client_py},         {PACKAGE "/clocks.py", clocks_py},
-    {PACKAGE "/extensions.py", extensions_py}, {PACKAGE "/jobs.py", jobs_py},
-    {PACKAGE "/observe.py", observe_py},       {PACKAGE "/pair.py", pair_py},
-    {PACKAGE "/preload.py", preload_py},       {PACKAGE "/ratios.py", ratios_py},
-    {PACKAGE "/server.py", server_py},         {PACKAGE "/sides.py", sides_py},
-    {PACKAGE "/standby.py", standby_py},       {PACKAGE "/trace.py", trace_py},
-    {PACKAGE "/watchdog.py", watchdog_py},     {"popcorn_wrapping.py", popcorn_wrapping_py},
+    {PACKAGE "/__init__.py", init_py},
+    {PACKAGE "/__main__.py", main_py},
+    {PACKAGE "/client.py", client_py},
+    {PACKAGE "/clocks.py", clocks_py},
+    {PACKAGE "/extensions.py", extensions_py},
+    {PACKAGE "/jobs.py", jobs_py},
+    {PACKAGE "/observe.py", observe_py},
+    {PACKAGE "/pair.py", pair_py},
+    {PACKAGE "/preload.py", preload_py},
+    {PACKAGE "/ratios.py", ratios_py},
+    {PACKAGE "/server.py", server_py},
+    {PACKAGE "/settings.py", settings_py},
+    {PACKAGE "/sides.py", sides_py},
+    {PACKAGE "/standby.py", standby_py},
+    {PACKAGE "/trace.py", trace_py},
+    {PACKAGE "/watchdog.py", watchdog_py},
+    {"popcorn_wrapping.py", popcorn_wrapping_py},
 };
 
 int pc_runner_command(struct pc_words *argv, struct pc_host *host, const char *job,

@@ -7,3 +7,7 @@ import os
 PACKAGE = os.path.dirname(os.path.abspath(__file__))
 KEPT = os.path.dirname(PACKAGE)
 ROOT = os.path.dirname(KEPT)
+
+
+class CannotPair(BaseException):
+    """Its arguments are a reason that popcorn knows, and a detail. No evaluator catches it."""

@@ -8,7 +8,7 @@ import threading
 import time
 from typing import Any, Callable, Dict, Optional, Tuple
 
-from popcorn_runner.sides import CannotPair
+from popcorn_runner import CannotPair
 
 HOST_CLOCKS = {"perf_counter": 1e9, "monotonic": 1e9, "time": 1e9,
                "perf_counter_ns": 1, "monotonic_ns": 1, "time_ns": 1}

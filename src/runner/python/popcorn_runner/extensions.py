@@ -7,6 +7,7 @@ import hashlib
 import importlib.util
 import os
 import shutil
+import struct
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from typing import Any, Callable, Dict, Optional
 from popcorn_runner import KEPT, ROOT
 
 MOST_KEPT = 40
+ELF_64, SHT_DYNSYM, SYMBOL_BYTES, STB_WEAK, STB_GNU_UNIQUE = b"\x7fELF\2\1", 11, 24, 2, 10
 BUILDERS: Dict[str, Callable[..., Any]] = {}
 
 
@@ -36,13 +38,31 @@ def store(module: ModuleType, folder: Path) -> None:
             shutil.rmtree(old)
 
 
+def with_own_statics(library: bytes) -> bytes:
+    """The loader gives all libraries one copy of a template's static variable. This stops that."""
+    data = bytearray(library)
+    if not data.startswith(ELF_64):
+        return library
+    headers, = struct.unpack_from("<Q", data, 0x28)
+    header_size, count = struct.unpack_from("<HH", data, 0x3a)
+    for header in range(headers, headers + count * header_size, header_size):
+        kind, start, size = struct.unpack_from("<4xI16xQQ", data, header)
+        for info in range(start + 4, start + size, SYMBOL_BYTES) if kind == SHT_DYNSYM else ():
+            if data[info] >> 4 == STB_GNU_UNIQUE:
+                data[info] = STB_WEAK << 4 | data[info] & 0xf
+    return bytes(data)
+
+
 def fetch(folder: Path) -> Optional[ModuleType]:
     """Under a name and a path of its own, or pybind11 and dlopen give an earlier one again."""
     for kept in folder.glob("*.so"):
-        with suppress(OSError, ImportError), tempfile.TemporaryDirectory(dir=ROOT) as scratch:
+        with suppress(OSError, ImportError, IndexError, struct.error), \
+                tempfile.TemporaryDirectory(dir=ROOT) as scratch:
             os.utime(folder)
             name = f"popcorn_{os.path.basename(scratch)}.{kept.stem}"
-            spec = importlib.util.spec_from_file_location(name, shutil.copy(kept, scratch))
+            copy = Path(scratch, kept.name)
+            copy.write_bytes(with_own_statics(kept.read_bytes()))
+            spec = importlib.util.spec_from_file_location(name, copy)
             if spec and spec.loader:
                 module = importlib.util.module_from_spec(spec)
                 spec.loader.exec_module(module)
@@ -69,7 +89,7 @@ def keep_builds_of(path: str, reuses: bool = False) -> None:
             built = build(*args, **options)
             if isinstance(built, ModuleType) and hasattr(built, "__file__"):
                 store(built, folder)
-            return built
+            return (reuses and fetch(folder)) or built
         return load
 
     for name in ("load_inline", "load"):

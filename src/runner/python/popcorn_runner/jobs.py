@@ -10,8 +10,8 @@ import os
 import signal
 import sys
 import traceback
-from types import ModuleType
-from typing import Any, List
+from types import FrameType, ModuleType
+from typing import Any, List, Optional
 
 from popcorn_runner import PACKAGE, watchdog
 
@@ -51,6 +51,16 @@ def spawn_through_here() -> None:
     setattr(multiprocessing.util, "spawnv_passfds", spawn)
 
 
+def end_after_build(number: int, frame: Optional[FrameType]) -> None:
+    """A build that is killed outright leaves PyTorch's lock file, and the next waits for ever."""
+    while frame:
+        if frame.f_code.co_filename.endswith("cpp_extension.py"):
+            sys.exit(128 + number)
+        frame = frame.f_back
+    signal.signal(number, signal.SIG_DFL)
+    os.kill(os.getpid(), number)
+
+
 def start(job: str, args: List[str]) -> None:
     if "POPCORN_HANG_S" in os.environ:
         watchdog.start(float(os.environ["POPCORN_HANG_S"]))
@@ -58,13 +68,12 @@ def start(job: str, args: List[str]) -> None:
         from popcorn_runner import observe
 
         observe.install()
+    if job != "run" or "torch.utils.cpp_extension" in sys.modules:
+        signal.signal(signal.SIGTERM, end_after_build)
     if job == "run":
         spawn_through_here()
         run_script(args)
-        return
-    # A build that is killed outright leaves PyTorch's lock file, and the next waits for ever.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    if job == "compile":
+    elif job == "compile":
         from popcorn_runner import extensions
 
         extensions.keep_builds_of("submission.py")

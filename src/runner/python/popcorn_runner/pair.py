@@ -11,7 +11,7 @@ import multiprocessing.context
 import multiprocessing.pool
 import os
 import random
-import signal
+import re
 import sys
 import tempfile
 from contextlib import suppress
@@ -20,9 +20,9 @@ from time import monotonic
 from types import ModuleType
 from typing import Any, Dict, List, Optional, Set, Tuple
 
-from popcorn_runner import ROOT, jobs, ratios, sides
+from popcorn_runner import ROOT, CannotPair, jobs, ratios, settings, sides
 from popcorn_runner.clocks import Clocks, Window
-from popcorn_runner.sides import CannotPair, Side
+from popcorn_runner.sides import Side
 
 FILES = ["popcorn_rival.py", "submission.py"]
 FEWEST_PAIRS, ENOUGH_PAIRS = 6, 40
@@ -66,6 +66,7 @@ class Shape:
         self.pairs: List[Tuple[float, float]] = []
         self.changed_inputs: List[Set[int]] = [set(), set()]
         self.warm_sides: Set[int] = set()
+        self.settings = settings.FirstCalls()
 
     def add(self, windows: List[Window]) -> None:
         has_events = any(window.event_ns for window in windows)
@@ -103,10 +104,9 @@ class Contest:
     def load(self) -> None:
         """When the evaluator would have imported the submission."""
         self.clocks.is_deaf = True
-        sides.require_same(*(wait() for wait in self.states_alone))
+        settings.require_same(*(wait() for wait in self.states_alone))
         for side in self.sides:
             side.load()
-        sides.check_libraries(*self.sides)
         self.clocks.watch_gpu()
         self.clocks.is_deaf = False
         self.enter(self.sides[self.clocks.window.side])
@@ -139,14 +139,16 @@ class Contest:
 
     def first_call(self, window: Window, args: Any, kwargs: Any) -> Any:
         """Of a run, or of a side on this shape. It may compile, so the run's time starts anew."""
-        side, other = self.sides[window.side], self.sides[1 - window.side]
-        before = sides.torch_state()
+        side, is_new = self.sides[window.side], window.side not in self.shape.warm_sides
+        if is_new:
+            self.shape.settings.before_call()
         side.own_builds()
         if window.turn == 0 and self.shape.runs < 2:
             result = side.call_and_see_changes(self.shape.changed_inputs[window.side], args, kwargs)
         else:
             result = side.kernel(*args, **kwargs)
-        side.note_settings(before, other)
+        if is_new:
+            self.shape.settings.after_call()
         self.shape.warm_sides.add(window.side)
         self.started = monotonic()
         return result
@@ -171,8 +173,6 @@ class Contest:
             try:
                 jobs.run_script([self.evaluator, "benchmark", str(cases)])
             except SystemExit as end:
-                if end.code == 128 + signal.SIGTERM:
-                    raise
                 if end.code:
                     return False
             report.seek(0)
@@ -188,6 +188,8 @@ class Contest:
                 raise CannotPair("check", "")
         if len(self.windows) < 4:
             raise CannotPair("clock", "")
+        self.enter(self.entered or self.sides[0])  # which notes its newest helpers
+        sides.check_helpers(*self.sides)
         shape.add(self.windows)
         shape.runs += 1
         if shape.changed_inputs[0] != shape.changed_inputs[1] and shape.runs == 2:
@@ -196,22 +198,20 @@ class Contest:
 
 
 def sample_all(contest: Contest, shapes: List[Shape], left_s: float) -> None:
-    share_s = min(LONGEST_RUN_S, left_s / len(shapes) / 2)
-    for shape in shapes:
-        while shape.runs < 2 or len(shape.pairs) < FEWEST_PAIRS:
-            if shape.runs > 2 * FEWEST_PAIRS:
+    """In the evaluator's order, and never going back: torch.compile's code depends on it."""
+    for place, shape in enumerate(shapes):
+        kept_s = max(left_s, 0) * (1 - 1 / (len(shapes) - place))
+        while shape.runs < 2 or len(shape.pairs) < FEWEST_PAIRS or (
+                left_s > kept_s and not shape.is_decided()):
+            if shape.runs > 2 * FEWEST_PAIRS > 2 * len(shape.pairs):
                 raise CannotPair("clock", "")
-            left_s -= contest.sample(shape, share_s)
-    undecided = shapes
-    while left_s > 0 and undecided:
-        undecided = [shape for shape in undecided if not shape.is_decided()]
-        for shape in undecided:
-            if left_s > 0:
-                left_s -= contest.sample(shape, min(left_s, share_s))
+            left_s -= contest.sample(shape, min(LONGEST_RUN_S, left_s - kept_s))
 
 
 def measure(evaluator: str, seconds: float, shapes: List[Shape]) -> Dict[str, object]:
-    sides.check_texts(FILES)
+    texts = [re.sub(r"(?m)^\s*#.*", "", Path(path).read_text(errors="replace")) for path in FILES]
+    sides.check_texts(texts)
+    settings.check_texts(texts)
     contest = Contest(evaluator)
     submission = sys.modules["submission"] = ModuleType("submission")
     vars(submission).update(__getattr__=contest.attribute, __file__=contest.sides[-1].path)

@@ -1,9 +1,11 @@
 """The ratio of two times, from pairs that were taken side by side."""
 import math
 import statistics
+from collections import Counter
 from typing import List, NamedTuple, Tuple
 
-TRIMMED = 0.2  # of the pairs, at each end
+# Of the pairs, at each end. With a coarse clock most are ties, and the rest are all the evidence.
+TRIMMED, TRIMMED_WITH_TIES = 0.2, 0.02
 
 
 class Ratio(NamedTuple):
@@ -16,7 +18,8 @@ class Ratio(NamedTuple):
 def trimmed_mean(values: List[float]) -> Tuple[float, float]:
     """With its standard error, by Tukey and McLaughlin."""
     values = sorted(values)
-    cut = int(TRIMMED * len(values))
+    [(_, ties)] = Counter(round(value, 5) for value in values).most_common(1)
+    cut = int((TRIMMED_WITH_TIES if ties > max(len(values) / 4, 2) else TRIMMED) * len(values))
     kept = values[cut:len(values) - cut]
     mean = math.fsum(kept) / len(kept)
     winsorised = [kept[0]] * cut + kept + [kept[-1]] * cut

@@ -17,6 +17,7 @@ import signal
 import socket
 import sys
 import threading
+import time
 from contextlib import suppress
 from typing import Dict, List, NamedTuple, NoReturn
 
@@ -84,26 +85,41 @@ def run_job(request: Request) -> NoReturn:
         end_quickly(status)
 
 
-def signal_group(group: int, number: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):
+def signal_group(group: int, number: int) -> bool:
+    """Returns whether it has any process left."""
+    try:
         os.killpg(group, number)
+    except (ProcessLookupError, PermissionError):
+        return False
+    return True
+
+
+def remove_leavings(process: int) -> None:
+    """LLVM's OpenMP removes this file only in the slow ending that we skip."""
+    with suppress(OSError):
+        os.unlink(f"/dev/shm/__KMP_REGISTERED_LIB_{process}_{os.getuid()}")
 
 
 def await_job(job: int, connection: socket.socket) -> int:
     """Until it ends, or the client hangs up. Nothing that it started is left."""
     ended, ending = os.pipe()
+    statuses: List[int] = []
 
-    def watch() -> None:
-        os.waitid(os.P_PID, job, os.WEXITED | os.WNOWAIT)
+    def reap() -> None:
+        statuses.append(os.waitpid(job, 0)[1])
         os.close(ending)
 
-    threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=reap, daemon=True).start()
     if ended not in select.select([ended, connection.fileno()], [], [])[0]:
+        # Its helpers get the time too: one of them removes its semaphores.
+        deadline = time.monotonic() + GRACE_S
         signal_group(job, signal.SIGTERM)
-        select.select([ended], [], [], GRACE_S)
+        while signal_group(job, 0) and time.monotonic() < deadline:
+            time.sleep(0.002)
     signal_group(job, signal.SIGKILL)
     select.select([ended], [], [])
-    status = os.waitpid(job, 0)[1]
+    remove_leavings(job)
+    [status] = statuses
     return -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
 
 
@@ -127,17 +143,16 @@ def supervise(connection: socket.socket, preload: Preload, settings: Dict[str, s
     connection.sendall(str(await_job(job, connection)).encode())
 
 
-def serve_one(listener: socket.socket, preload: Preload, settings: Dict[str, str]) -> int:
-    """Returns the supervisor's pid. `settings` go into the job's environment."""
+def serve_one(listener: socket.socket, preload: Preload, settings: Dict[str, str]) -> None:
+    """`settings` go into the job's environment."""
     with listener.accept()[0] as connection:
-        supervisor = os.fork()
-        if supervisor == 0:
+        if os.fork() == 0:
             try:
                 listener.close()
                 supervise(connection, preload, settings)
             finally:
+                remove_leavings(os.getpid())
                 os._exit(0)
-    return supervisor
 
 
 def listen(name: str) -> socket.socket:
@@ -153,11 +168,13 @@ def go_to_background(*unused: socket.socket) -> None:
         os._exit(0)
     os.setsid()
     os.chdir("/")
-    if os.fork():
+    worker = os.fork()
+    if worker:
         for listener in unused:
             listener.close()
         os.closerange(3, MOST_DESCRIPTORS)
         sys.stdin.buffer.read()
+        remove_leavings(worker)
         os.killpg(0, signal.SIGKILL)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     signal.signal(signal.SIGINT, signal.default_int_handler)

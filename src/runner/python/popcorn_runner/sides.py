@@ -6,81 +6,36 @@ import re
 import sys
 import sysconfig
 from contextlib import suppress
-from functools import reduce
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Callable, Dict, List, Optional, Set
 
-from popcorn_runner import extensions
+from popcorn_runner import CannotPair, extensions, settings
 
-SETTINGS = [
-    *(f"backends.cuda.matmul.{name}" for name in (
-        "allow_tf32", "fp32_precision", "allow_fp16_accumulation",
-        "allow_fp16_reduced_precision_reduction", "allow_bf16_reduced_precision_reduction")),
-    *(f"backends.cudnn.{name}" for name in ("allow_tf32", "benchmark", "deterministic", "enabled")),
-    *(f"backends.cuda.{name}" for name in (
-        "preferred_linalg_library", "preferred_blas_library", "flash_sdp_enabled",
-        "mem_efficient_sdp_enabled", "cudnn_sdp_enabled")),
-    "get_float32_matmul_precision", "get_default_dtype", "get_num_threads", "is_grad_enabled",
-    "are_deterministic_algorithms_enabled"]
-# Statements that reach beyond their own module, in Python or in CUDA.
-SETS_STATE = re.compile(
-    r"\b(?:torch|triton|cudnn|backends|config)\.[\w.]+[ \t]*=[^=\n][^#\n]*"
-    r"|\b(?:torch|triton)[\w.]*\.(?:set_|use_|enable_|preferred_)\w+\([^#\n]*"
-    r"|\b(?:cudaDeviceSet|cuCtxSet|cublasSetMathMode)\w*\([^;\n]*")
 REGISTERS = re.compile(r"torch\.library|from torch import library|TORCH_LIBRARY|load_library")
 # A library that is built by hand has one name for both sides, and is loaded only once.
 BUILDS = re.compile(r"subprocess|os\.system|_run_ninja|_jit_compile|setuptools|cffi|tvm_ffi")
 LOADS = re.compile(r"\.so\b|CDLL|cdll|dlopen|import_module|_jit_compile|tvm_ffi")
-# They steer only a build.
-BUILD_VARIABLES = {"TORCH_CUDA_ARCH_LIST", "MAX_JOBS", "CC", "CXX"}
 INSTALLED = re.compile(r"/(site|dist)-packages/")
 
 
-class CannotPair(BaseException):
-    """Its arguments are a reason that popcorn knows, and a detail. No evaluator catches it."""
-
-
-def torch_state() -> Dict[str, str]:
-    state = {}
-    for name in SETTINGS:
-        with suppress(Exception):
-            value: Any = reduce(getattr, name.split("."), sys.modules["torch"])
-            state[f"torch.{name.replace('get_', 'set_')}"] = repr(
-                value() if callable(value) else value)
-    return state
-
-
-def variables() -> Dict[str, str]:
-    return {f"${name}": value for name, value in os.environ.items()
-            if name not in BUILD_VARIABLES and not name.endswith(("_DIR", "_PATH"))}
-
-
-def require_same(first: Dict[str, str], second: Dict[str, str]) -> None:
-    """A side that does not import PyTorch cannot mind its settings."""
-    for name in sorted(first.keys() | second.keys()):
-        is_shared = name.startswith("$") or (name in first and name in second)
-        if is_shared and first.get(name) != second.get(name):
-            raise CannotPair("setting", name)
-
-
-def check_texts(paths: List[str]) -> None:
-    texts = [re.sub(r"(?m)^\s*#.*", "", Path(path).read_text(errors="replace")) for path in paths]
+def check_texts(texts: List[str]) -> None:
     if all(map(REGISTERS.search, texts)):
         raise CannotPair("operators", "")
     if all(BUILDS.search(text) and LOADS.search(text) for text in texts):
         raise CannotPair("library", "")
-    first, second = ({"".join(found.split()) for found in SETS_STATE.findall(text)}
-                     for text in texts)
-    for statement in sorted(first ^ second):
-        raise CannotPair("setting", re.split("[=(]", statement)[0])
 
 
-def check_libraries(first: "Side", second: "Side") -> None:
-    """Two versions of one module in C cannot be told apart."""
+def is_generated(path: str) -> bool:
+    """The submission is the last of the task's files to be written."""
+    return os.path.exists(path) and os.path.getmtime(path) > os.path.getmtime("submission.py")
+
+
+def check_helpers(first: "Side", second: "Side") -> None:
+    """Two versions of a module in C cannot be told apart, nor of a file that both write."""
     for name in first.helpers.keys() & second.helpers.keys():
-        paths = {str(side.helpers[name].__file__) for side in (first, second)}
-        if len(paths) > 1 and any(path.endswith(".so") for path in paths):
+        path, other = (str(side.helpers[name].__file__) for side in (first, second))
+        if is_generated(path) if path == other else path.endswith(".so"):
             raise CannotPair("library", "")
 
 
@@ -120,7 +75,7 @@ def is_private(module: Any) -> bool:
     path = getattr(module, "__dict__", {}).get("__file__")
     return isinstance(path, str) and os.path.isabs(path) and not (
         INSTALLED.search(path) or path.startswith(sysconfig.get_path("stdlib") + os.sep)
-        or os.path.dirname(path) == os.getcwd()
+        or (os.path.dirname(path) == os.getcwd() and not is_generated(path))
         or module.__name__.split(".")[0] in ("torch", "triton", "numpy"))
 
 
@@ -135,7 +90,6 @@ class Side:
         self.module_count = 0
         self.module = ModuleType("unloaded")
         self.kernel: Callable[..., Any] = print
-        self.settings: Optional[Dict[str, str]] = None  # that its calls have changed
 
     def enter(self) -> None:
         self.outer_path = sys.path[:]
@@ -167,15 +121,6 @@ class Side:
     def own_builds(self) -> None:
         extensions.keep_builds_of(self.path, reuses=True)
 
-    def note_settings(self, before: Dict[str, str], other: "Side") -> None:
-        """After a call. It may change only what the other's calls have, and to the same value."""
-        changed = {name: value for name, value in torch_state().items()
-                   if before.get(name, value) != value}
-        self.settings = {**(self.settings or {}), **changed}
-        for name, value in changed.items():
-            if other.settings is not None and other.settings.get(name) != value:
-                raise CannotPair("setting", name)
-
     def call_and_see_changes(self, changed: Set[int], args: Any, kwargs: Any) -> Any:
         """Adds the places of the inputs that it changes. A last one that it returns is output."""
         inputs = leaves([args, kwargs])
@@ -196,7 +141,7 @@ class Side:
                 with suppress(CannotPair):
                     self.load()
                 with open(writing, "wb") as pipe:
-                    pickle.dump({**variables(), **torch_state()}, pipe)
+                    pickle.dump(settings.everything(), pipe)
             finally:
                 os._exit(0)
         os.close(writing)

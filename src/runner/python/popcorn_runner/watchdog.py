@@ -19,6 +19,7 @@ INTERVAL_S = 1.0
 HOST_FACTOR = 6
 WORK = os.path.realpath(os.path.join(ROOT, "work")) + os.sep
 WAITS = ("synchronize", "elapsed_time")
+COMPILERS = {"_inductor", "_dynamo", "_functorch", "cpp_extension.py", "file_baton.py"}
 
 Spot = Tuple[FrameType, int]
 
@@ -54,8 +55,8 @@ def spots(innermost: Optional[FrameType]) -> List[Spot]:
 
 def is_gpu_library(frame: FrameType) -> bool:
     """PyTorch's own Python may be what waits for a kernel. Its compilers are not."""
-    parts = Path(frame.f_code.co_filename).parts
-    return "torch" in parts and not {"_inductor", "_dynamo", "cpp_extension.py"} & set(parts)
+    home, path = getattr(sys.modules.get("torch"), "__file__", None), Path(frame.f_code.co_filename)
+    return bool(home and Path(home).parent in path.parents and not COMPILERS & set(path.parts))
 
 
 def is_gpu_idle() -> bool:
@@ -66,11 +67,25 @@ def is_gpu_idle() -> bool:
         return False
 
 
+def look(thread: int, earlier: Dict[Tuple[int, int], int]) -> Dict[Tuple[int, int], int]:
+    """For each spot, how many looks in a row before this one have seen it.
+
+    To keep a frame would keep its tensors, and an id is soon another frame's. So a frame that was
+    seen is marked, by a flag that matters only under a debugger.
+    """
+    found = spots(sys._current_frames().get(thread))
+    looks = {(id(frame), place): 0 if frame.f_trace_lines
+             else earlier.get((id(frame), place), -1) + 1 for frame, place in found}
+    for frame, _ in found:
+        frame.f_trace_lines = False
+    return looks
+
+
 def watch(thread: int, limit_s: float) -> None:
-    looks: Dict[Spot, int] = {}
+    looks: Dict[Tuple[int, int], int] = {}
     while True:
         time.sleep(INTERVAL_S)
-        looks = {spot: looks.get(spot, -1) + 1 for spot in spots(sys._current_frames().get(thread))}
+        looks = look(thread, looks)
         stuck_s = max(looks.values(), default=0) * INTERVAL_S
         if stuck_s >= limit_s and (stuck_s >= HOST_FACTOR * limit_s or not is_gpu_idle()):
             Path(ROOT, "hung").touch()
