@@ -121,10 +121,11 @@ static int find_latest(struct pc_past_run *out, struct pc_history *history, stru
 static int find_named(struct pc_past_run *out, struct pc_history *history, const char *typed,
                       struct pc_error *err)
 {
-    int found = pc_is_reference(typed) ? pc_reference_find(out, history, typed, err)
-                                       : search_runs(out, history, typed, err);
+    bool is_reference = pc_is_reference(typed);
+    int found = is_reference ? pc_reference_find(out, history, typed, err)
+                             : search_runs(out, history, typed, err);
 
-    if (found == 0 && !pc_is_reference(typed)) {
+    if (found == 0 && !is_reference) {
         pc_error_set(err, PC_EINPUT, "'%s' is not a run in the history", typed);
         return pc_hint(err, "name one as @last, @best or @ID; 'popcorn history' lists them");
     }
