@@ -5,6 +5,7 @@ import random
 import shutil
 import subprocess
 import sys
+import unittest
 
 from harness import DATA
 from local_harness import LocalTest, needs
@@ -145,7 +146,7 @@ print(word, sys._getframe().f_lineno, sys.gettrace(), [n for n in range(2)])''')
                    "print(pkg.size(), pkg.b.SIZE, SIZE)\nimportlib.import_module('la' + 'te')\n")
         self.assert_same(".")
 
-    @needs(importlib.util.find_spec("triton"), "Triton")
+    @unittest.skipUnless(importlib.util.find_spec("triton"), "no Triton")
     def test_triton_finds_its_kernels_source(self):
         self.write("part.py", "import triton\nimport triton.language as tl\n\n\n@triton.jit\n"
                    "def twice(x):\n    return tl.abs(x) * 2\n")

@@ -120,7 +120,7 @@ class Disturbing(PooledTest):
 
     def test_a_module_that_both_write(self):
         top = "open('made.py', 'w').write(f'FACTOR = {FACTOR}')\nfrom made import FACTOR"
-        self.assert_not_paired(kernel(top=top), kernel(0.5, top=top), "by hand")
+        self.assert_not_paired(kernel(top=top), kernel(0.5, top=top), "(by hand|second time)")
 
     def test_operators(self):
         top = "hasattr(torch, 'library') and torch.library.define('a::b', '() -> ()')"

@@ -2,9 +2,10 @@
 import importlib.util
 import shutil
 import sys
+import unittest
 
 from harness import DATA
-from local_harness import LocalTest, needs
+from local_harness import LocalTest
 
 # The kernel spoils its input, so a call that shares any of it with an earlier one fails.
 KERNEL = '''\
@@ -120,7 +121,7 @@ class Wrappers(LocalTest):
         self.profile(('in ("test", "profile")', '== "test"'))
         self.assertEqual(self.manifest()["wrapper"]["kind"], "test_mode")
 
-    @needs(importlib.util.find_spec("torch"), "PyTorch")
+    @unittest.skipUnless(importlib.util.find_spec("torch"), "no PyTorch")
     def test_tensors_keep_their_layout_and_share_what_they_shared(self):
         """A profile needs a GPU, so the kernel only keeps the copy that popcorn made of it."""
         self.kernel_with(f"import shutil; shutil.copy(__file__, {str(self.cwd / 'wrapped.py')!r})")
