@@ -42,7 +42,8 @@ class Forking(PooledTest):
         evaluator = self.folder / "eval.py"
         evaluator.write_text(evaluator.read_text().replace(
             "import torch", "os.environ['TORCH_READ_AT_IMPORT'] = 'yes'\nimport torch"))
-        self.attempt(kernel(body="assert torch.READ_AT_IMPORT == 'yes'"))
+        tried = self.answer(kernel(body="assert torch.READ_AT_IMPORT == 'yes'"))
+        self.assertEqual(tried["answer"], "first")
 
     def test_a_module_that_cannot_be_imported_early_leaves_plain_processes(self):
         with open(self.folder / "modules" / "torch" / "__init__.py", "a") as module:
@@ -87,7 +88,8 @@ class SlowCompiling(PooledTest):
         self.write(self.scratch / "torch" / "lib" / "compiler.py",
                    "import time\n\n\ndef build():\n    time.sleep(12)\n")
         self.attempt(kernel(top="import compiler"))
-        self.attempt(kernel(top="import compiler", body="len(data) == 3 and compiler.build()"))
+        slow = kernel(top="import compiler", body="len(data) == 3 and compiler.build()")
+        self.assertEqual(self.answer(slow)["test"]["status"], "passed")
 
 
 class Answers(PooledTest):

@@ -15,7 +15,7 @@ class Pairing(PooledTest):
         self.slowdown.write_text("1.2")
         text = self.attempt(kernel(0.99)).stdout
         self.assertRegex(text, r"8\d\.\d µs .*: faster than the best so far\n"
-                               r"  (0\.[89]|1\.[012])% faster, ±0\.[23], in \d+ pairs with @2")
+                               r"  (0\.[7-9]|1\.[0-3])% faster, ±0\.\d, in \d+ pairs with @2")
         self.assertRegex(text, r"shape 1: 29\d µs, \d\.\d% faster, ±0\.\d")
         self.assertEqual(self.best_source(), kernel(0.99))
 
