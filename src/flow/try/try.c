@@ -239,7 +239,7 @@ static bool is_beaten_by_untested(struct pc_course *course)
     return !pc_known_test(&known);
 }
 
-static void tell(struct pc_course *course, enum pc_try_part part)
+static void announce(struct pc_course *course, enum pc_try_part part)
 {
     const struct pc_try_options *options = course->options;
 
@@ -256,10 +256,10 @@ static int take_steps_here(struct pc_course *course, struct pc_error *err)
     course->session->request.usual_run_s = pc_known_usual_run_s(course->session);
     if (test(course, true, err) < 0)
         return -1;
-    tell(course, PC_TRY_TEST);
+    announce(course, PC_TRY_TEST);
     if (benchmark(course, err) < 0 || score(course, err) < 0 || pair(course, err) < 0)
         return -1;
-    tell(course, PC_TRY_SPEED);
+    announce(course, PC_TRY_SPEED);
     return course->options->never_profiles ? 0 : pc_try_explain(course, true, err);
 }
 
@@ -294,7 +294,7 @@ static int take_steps_on_service(struct pc_course *course, struct pc_error *err)
                    pc_equal(course->out->baseline.sha256, course->out->timed.sha256);
     if (test(course, is_best, err) < 0)
         return -1;
-    tell(course, PC_TRY_SPEED);
+    announce(course, PC_TRY_SPEED);
     if (options->never_profiles)
         return 0;
     return pc_try_explain(course, is_best || options->always_profiles || options->is_aimed, err);

@@ -52,6 +52,7 @@ enum { LOCK_SH = 1, LOCK_EX = 2, LOCK_NB = 4 };
 
 struct stat {
     uint64_t st_dev, st_ino;
+    unsigned st_nlink;
     int64_t st_size;
     struct timespec st_mtim;
     unsigned st_mode, st_gid;

@@ -127,6 +127,7 @@ int pc_win_describe(HANDLE file, struct stat *out)
     *out = (struct stat){
         .st_dev = info.dwVolumeSerialNumber,
         .st_ino = (uint64_t)info.nFileIndexHigh << 32 | info.nFileIndexLow,
+        .st_nlink = info.nNumberOfLinks,
         .st_size = (int64_t)info.nFileSizeHigh << 32 | info.nFileSizeLow,
         .st_mtim = {ticks / ticks_a_second - seconds_before_1970,
                     (long)(ticks % ticks_a_second * 100)},
