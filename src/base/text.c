@@ -56,6 +56,11 @@ bool pc_equal(const char *a, const char *b)
     return a && b && strcmp(a, b) == 0;
 }
 
+bool pc_equal_or_absent(const char *a, const char *b)
+{
+    return pc_equal(a, b) || (!a && !b);
+}
+
 bool pc_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

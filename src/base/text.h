@@ -15,6 +15,8 @@ bool pc_copy(char *out, size_t size, const char *text);
 
 /* NULL equals nothing, not even NULL. */
 bool pc_equal(const char *a, const char *b);
+/* The same, except that two NULLs are equal. */
+bool pc_equal_or_absent(const char *a, const char *b);
 bool pc_starts_with(const char *text, const char *prefix);
 bool pc_ends_with(const char *text, const char *suffix);
 /* The first match of `needle` in `size` bytes, in any case, or NULL. */

@@ -11,11 +11,6 @@
 /* The service's image may be mended, and nothing tells us. */
 enum { FAILURE_LIFE_S = 24 * 3600 };
 
-static bool same_or_absent(const char *first, const char *second)
-{
-    return pc_equal(first, second) || (!first && !second);
-}
-
 static bool is_settled_failure(const struct pc_past_runs *runs, const struct pc_past_run *failure)
 {
     time_t when;
@@ -51,7 +46,7 @@ struct pc_known pc_known_of(struct pc_session *session, const char *sha256)
     known.passes.items = runs.items;
     for (size_t i = 0; i < since; i++)
         if (pc_equal(runs.items[i].outcome, "passed") &&
-            same_or_absent(runs.items[i].variables, session->variables))
+            pc_equal_or_absent(runs.items[i].variables, session->variables))
             known.passes.items[known.passes.count++] = runs.items[i];
     return known;
 }
@@ -121,8 +116,8 @@ static bool was_captured_as(const char *run_dir, const struct pc_origin *wanted)
     const struct pc_origin *made = &manifest.origin;
     bool is_same =
         pc_manifest_read(&manifest, &arena, run_dir, &ignored) == 0 &&
-        same_or_absent(made->capture.kernel_name, wanted->capture.kernel_name) &&
-        same_or_absent(made->capture.kernel_name_base, wanted->capture.kernel_name_base) &&
+        pc_equal_or_absent(made->capture.kernel_name, wanted->capture.kernel_name) &&
+        pc_equal_or_absent(made->capture.kernel_name_base, wanted->capture.kernel_name_base) &&
         pc_origin_launch_cap(made) == pc_origin_launch_cap(wanted) &&
         made->range.no_wrap == wanted->range.no_wrap &&
         made->range.has_warmup == wanted->range.has_warmup &&

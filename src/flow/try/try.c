@@ -131,8 +131,7 @@ static void compare_times(struct pc_course *course, struct pc_history *history)
     result->times = &out->times.diff;
     result->change = pc_diff_score(result->times, out->card.ranking, out->card.task_shape_count);
     result->is_same_source = pc_equal(out->baseline.sha256, out->timed.sha256) &&
-                             (pc_equal(out->baseline.variables, out->timed.variables) ||
-                              (!out->baseline.variables && !out->timed.variables));
+                             pc_equal_or_absent(out->baseline.variables, out->timed.variables);
 }
 
 static int score(struct pc_course *course, struct pc_error *err)

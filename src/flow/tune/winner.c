@@ -133,8 +133,10 @@ static int time_again(struct pc_tuner *tuner, struct pc_error *err)
     struct pc_tuning *tuning = tuner->tuning;
     int passed = time_anew(tuner, tuning->best, &tuning->best_again_ns, err);
 
-    if (passed <= 0 || time_in_pairs(tuner, err) < 0)
-        return passed <= 0 ? passed : -1;
+    if (passed <= 0)
+        return passed;
+    if (time_in_pairs(tuner, err) < 0)
+        return -1;
     if (tuning->pairing.count > 0)
         return 0;
     pc_observe_notice(tuner->observer, "The winner is not paired with the original: %s.",

@@ -26,7 +26,7 @@ void pc_local_announce(const struct pc_local_job *job, const cJSON *system,
                           asked);
 }
 
-bool pc_local_job_mentions(const struct pc_local_job *job, const char *text)
+static bool mentions(const struct pc_local_job *job, const char *text)
 {
     for (size_t i = 0; i < job->task->file_count; i++) {
         const char *source = job->task->files[i].data;
@@ -39,14 +39,13 @@ bool pc_local_job_mentions(const struct pc_local_job *job, const char *text)
 
 static bool uses_torch(const struct pc_local_job *job)
 {
-    return job->task->main &&
-           (pc_local_job_mentions(job, "import torch") || pc_local_job_mentions(job, "from torch"));
+    return job->task->main && (mentions(job, "import torch") || mentions(job, "from torch"));
 }
 
 static bool can_fork(const struct pc_local_job *job)
 {
     return !job->request->sanitize &&
-           (uses_torch(job) || (job->task->main && pc_local_job_mentions(job, "import triton")));
+           (uses_torch(job) || (job->task->main && mentions(job, "import triton")));
 }
 
 static int choose_profiler(struct pc_evaluator *evaluator, struct pc_error *err)

@@ -58,8 +58,6 @@ int pc_evaluator_run(struct pc_evaluator *evaluator, const struct pc_evaluator_p
 int pc_evaluator_put_submission(struct pc_evaluator *evaluator,
                                 const struct pc_submission *submission, struct pc_error *err);
 void pc_evaluator_close(struct pc_evaluator *evaluator);
-/* Whether the submission or a file of the task has this text. */
-bool pc_local_job_mentions(const struct pc_local_job *job, const char *text);
 /* Says where the job runs, and that it is local. `system` is the host's. */
 void pc_local_announce(const struct pc_local_job *job, const cJSON *system,
                        struct pc_observer *observer);
