@@ -123,13 +123,3 @@ void pc_modal_explain(int status, struct pc_error *err)
         pc_error_set_hint(err, "on Modal, --on-option takes --time=SECONDS and --cpu=CORES");
     }
 }
-
-const char *pc_modal_target_for(char out[PC_PLACE_MAX], const char *gpu)
-{
-    const struct gpu *known = find_gpu(gpu);
-
-    if (!known)
-        return NULL;
-    pc_format(out, PC_PLACE_MAX, "modal://%s", known->typed);
-    return out;
-}

@@ -11,7 +11,5 @@ long long pc_modal_time_limit(const struct pc_target *target);
 void pc_modal_command(struct pc_words *command, const struct pc_target *target);
 /* Amends the error of a sandbox that did not start, by that command's exit status. */
 void pc_modal_explain(int status, struct pc_error *err);
-/* "modal://B200" for a GPU that Modal has, under the service's name or its own; else NULL. */
-const char *pc_modal_target_for(char out[PC_PLACE_MAX], const char *gpu);
 
 #endif
