@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Checks on a real NVIDIA GPU that a profile with no options captures what ran.
 
-    tests/on_captures.py reference-kernels/problems [FILE:TASK:SHAPE]... [--keep DIR]
+    tests/on_captures.py reference-kernels/problems [FILE:TASK:SHAPE]... [--jobs N] [--keep DIR]
 
 The folder is that of github.com/gpu-mode/reference-kernels, and TASK is a folder in it. With no
 FILE, the kernels of tests/data/captured are taken. Each must get counters for the kernels that hold
@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 BINARY = Path(os.environ.get("POPCORN_BINARY", "build/popcorn")).resolve()
@@ -44,9 +45,11 @@ def faults_of(shape, hotspots, file_name):
                      if not kernel["library"] and files.get(kernel["kernel"]) != {file_name}]
 
 
-def check(tasks, home, case):
+def check(tasks, homes, case):
     name, task, index = case.rsplit(":", 2)
     file, started = Path(name).resolve(), time.monotonic()
+    home = homes / f"{file.stem}-{index}"
+    home.mkdir(parents=True, exist_ok=True)
     done = popcorn(home, "submit", file, "--task", tasks / task, "--profile",
                    "--benchmark-index", index)
     if done.get("error"):
@@ -63,12 +66,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("tasks", type=Path)
     parser.add_argument("cases", nargs="*", default=OWN, metavar="FILE:TASK:SHAPE")
-    parser.add_argument("--keep", type=Path, help="a folder to leave the runs and the log in")
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        home = (args.keep or Path(scratch)).resolve()
-        home.mkdir(parents=True, exist_ok=True)
-        return not all([check(args.tasks.resolve(), home, case) for case in args.cases])
+    parser.add_argument("--jobs", type=int, default=1, help="profiles at once; they disturb times")
+    parser.add_argument("--keep", type=Path, help="a folder to leave the runs and the logs in")
+    args = parser.parse_intermixed_args()
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(args.jobs) as pool:
+        tasks, homes = args.tasks.resolve(), (args.keep or Path(scratch)).resolve()
+        return not all(list(pool.map(lambda case: check(tasks, homes, case), args.cases)))
 
 
 if __name__ == "__main__":
