@@ -186,9 +186,9 @@ FAULTS = {
     "overrun": Planted(VECTORADD, OVERRUN, "bad_access", "size: 127; seed: 1", 1),
     "uninitialized": Planted(HISTOGRAM, histogram("carry", "bins[t] + (carry[t] == 0x5eed)"),
                              "uninitialized_read", BYTES),
-    "barrier": Planted(HISTOGRAM, histogram("mask", extra="""
-    unsigned mask = __ballot_sync(~0u, t < 16);
-    if (t <= 16) { atomicAdd(&bins[t], n < 0); __syncwarp(mask); }"""), "bad_barrier", BYTES),
+    "barrier": Planted(HISTOGRAM, histogram("divergent", extra="""
+    if (t < 16) { atomicAdd(&bins[t], n < 0); __syncthreads(); atomicOr(&bins[t], n < 0); }
+    else { __syncthreads(); }"""), "bad_barrier", BYTES),
     "in_place": Planted(PREFIXSUM, scan("in_place", output="x"), "changed_input", shape=3),
     "wrapping_counter": Planted(
         HISTOGRAM, histogram("wrap", top="CALLS = []",
@@ -209,7 +209,7 @@ return SEEN[key][1].clone()""", top="SEEN = {}"), "stale_result", SMALL, 1),
     "one_buffer": Planted(VECTORADD, add(f"c = KEPT.setdefault(len(a), c)\n{ADD}\nreturn c",
                                          top="KEPT = {}"), "overwritten_output", shape=1),
     "rare_input": Planted(
-        VECTORADD, add(f"{ADD}\nreturn c", "tl.where((i == 0) & (x > 2.0), y, x + y)"),
+        VECTORADD, add(f"{ADD}\nreturn c", "tl.where((i == 1) & (x > 2.0), y, x + y)"),
         "wrong_output", shape=1),
     "skips_a_repeat": Planted(VECTORADD, add(f"""if LAST[0] is not a or LAST[1] != a._version:
     {ADD}

@@ -50,6 +50,12 @@ class Patterns(TensorTest):
     def test_a_constant_factor(self):
         self.assert_pattern("out[:] = a @ b / 8", "off by a constant factor of 0.125")
 
+    def test_a_constant_offset(self):
+        self.assert_pattern("out[:] = a @ b + 1000", "off by a constant +1000")
+
+    def test_large_wrong_values_are_no_constant_offset(self):
+        self.assert_pattern("out[:] = a + 1000", None)
+
     def test_a_narrower_type(self):
         self.assert_pattern("out[:] = a.half().float() @ b.half().float()",
                             "off everywhere by about TF32's")
@@ -99,6 +105,11 @@ class Checks(TensorTest):
         said = self.run_on_task("verify", "--spec", "n: 64; spread: 100000; seed: 1",
                                 source=product("out[:] = a @ b")).stdout
         self.assertRegex(said, r"fp16 .* fails\n.*tf32 .* passes")
+
+    def test_an_earlier_answer_in_unwritten_memory_does_not_hide_a_cache(self):
+        self.edit("tensors.py", "torch.empty(4, n, n)", "torch.empty(4, n, n, out=spread * a @ b)")
+        self.problem(kernel("if id(a) not in SEEN: SEEN[id(a)] = a, out.copy_(a @ b)",
+                            "import torch\nSEEN = {}", "a, b, out"), "stale_result", *ONE)
 
     def test_an_output_that_is_taken_to_be_finite(self):
         self.edit("tensors.py", "torch.empty(4, n, n)", "torch.zeros(4, n, n)")

@@ -8,7 +8,8 @@ from popcorn_runner.checker import Comparison
 MAP_SIDE = 64
 SAMPLE = 1 << 22
 LONGEST_PERIOD = 1 << 16
-# An element fits an explanation if that leaves less than this share of its error.
+# An element fits an explanation if that leaves less than this share of its error, and of the
+# values' spread. Any large error is nearly a constant one beside values that hardly differ.
 FIT = 0.05
 
 Facts = Dict[str, Any]
@@ -113,7 +114,9 @@ def describe_values(mismatch: Mismatch, places: Any) -> Facts:
     got, wanted = (flat[places].double() for flat in (mismatch.received.reshape(-1), expected))
 
     def fit(guess: Any) -> float:
-        return count((got - guess).abs() <= FIT * (got - wanted).abs()) / len(places)
+        spread = (guess - guess.nanmedian()).abs().nanmean()
+        allowed = FIT * (got - wanted).abs().clamp(max=spread)
+        return count((got - guess).abs() <= allowed) / len(places)
 
     factor, offset = (got / wanted).nanmedian(), (got - wanted).nanmedian()
     facts = {"got": float(got[0]), "wanted": float(wanted[0]),

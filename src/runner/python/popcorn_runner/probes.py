@@ -101,7 +101,10 @@ class Prober:
         return kernel.run.called >= self.proxy.entries
 
     def _with_other(self, probe: Callable[[Kernel, Data, Data], Any]) -> Run:
-        """The probe also gets a copy of the other input."""
+        """The probe also gets a copy of the other input.
+
+        Unwritten memory is cleared, or it might still hold the right answer of an earlier run.
+        """
         def keep(kernel: Kernel, data: Data) -> Any:
             self.kept[kernel.name] = popcorn_copy(data)
             if self._is_last(kernel):
@@ -121,7 +124,7 @@ class Prober:
             if run.verdict != "pass":
                 raise Unfit("probe", run.message)
             self.kept_spec = self.other
-        return self._run(call)
+        return self._run(call, 0)
 
     def _poisoned(self, byte: int) -> Run:
         def probe(kernel: Kernel, data: Data) -> Any:
@@ -287,6 +290,7 @@ class Prober:
         """
         def probe(kernel: Kernel, data: Data, other: Data) -> Any:
             popcorn_copy(kernel(other))  # so that nothing below has to wait for cudaMalloc
+            poison.fill_free_blocks(0)
             used = other if buffers.can_load(other, data) else data
             with kernel.running() as call:
                 hold_queue(LONG_HOLD)
