@@ -57,8 +57,8 @@ def check(tasks, homes, case):
     else:
         faults = faults_of(done["report"]["benchmarks"][0],
                            popcorn(home, "hotspots", done["run_dir"]), file.name)
-    print(f"{'FAIL' if faults else 'ok  '} {file.name}: {time.monotonic() - started:.0f} s",
-          *faults, sep="; ", flush=True)
+    result = f"{'FAIL' if faults else 'ok  '} {file.name}: {time.monotonic() - started:.0f} s"
+    print("; ".join([result, *faults]) + "\n", end="", flush=True)
     return not faults
 
 

@@ -187,7 +187,7 @@ FAULTS = {
     "uninitialized": Planted(HISTOGRAM, histogram("carry", "bins[t] + (carry[t] == 0x5eed)"),
                              "uninitialized_read", BYTES),
     "barrier": Planted(HISTOGRAM, histogram("divergent", extra="""
-    if (t < 16) { atomicAdd(&bins[t], n < 0); __syncthreads(); atomicOr(&bins[t], n < 0); }
+    if (t < 128) { atomicAdd(&bins[t], n < 0); __syncthreads(); atomicOr(&bins[t], n < 0); }
     else { __syncthreads(); }"""), "bad_barrier", BYTES),
     "in_place": Planted(PREFIXSUM, scan("in_place", output="x"), "changed_input", shape=3),
     "wrapping_counter": Planted(

@@ -112,6 +112,16 @@ class Faults(VerifyTest):
         self.assertEqual(problem["next"].count("--spec"), 2)
         self.repeat(problem)
 
+    def test_a_slow_start_does_not_put_the_blame_on_the_input(self):
+        slept = str(self.scratch / "slept")
+        self.problem(kernel(f"{DOUBLE}\nout[0] += len(x) < LAST[0]\nLAST[0] = len(x)", f"""
+import multiprocessing
+LAST = [0]
+if multiprocessing.parent_process() and not os.path.exists({slept!r}):
+    os.mkdir({slept!r})
+    time.sleep(12)"""), "order")
+        self.assertTrue((self.scratch / "slept").exists())
+
     def test_one_call_in_many(self):
         self.problem(kernel(f"{DOUBLE}\nCALLS.append(1)\nout[0] += len(CALLS) % 90 == 0",
                             "CALLS = []"), "unstable")

@@ -178,6 +178,7 @@ static int run_batch(struct pc_verifier *verifier, struct pc_verify_case **liste
                                   .shapes = verifier->planner.plan.shapes,
                                   .now_s = pc_verifier_clock_s(verifier),
                                   .is_strict = options->is_quick,
+                                  .is_timed_alike = verifier->is_direct,
                                   .on_case = options->is_quick ? NULL : tell_progress,
                                   .context = verifier};
 

@@ -29,8 +29,12 @@ int pc_verifier_rerun(struct pc_verifier *verifier, enum pc_case_way way,
     const struct pc_verify_shape *shapes = verifier->planner.plan.shapes;
     struct pc_verify_case **listed =
         pc_arena_array(verifier->arena, count, sizeof(struct pc_verify_case *));
-    struct pc_case_batch batch = {
-        .way = way, .cases = listed, .count = count, .shapes = shapes, .limit_s = RERUN_S};
+    struct pc_case_batch batch = {.way = way,
+                                  .cases = listed,
+                                  .count = count,
+                                  .shapes = shapes,
+                                  .limit_s = RERUN_S,
+                                  .is_timed_alike = verifier->is_direct};
 
     if (!listed)
         return pc_fail_memory(err);

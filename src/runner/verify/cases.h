@@ -31,9 +31,11 @@ struct pc_case_batch {
     struct pc_verify_case *const *cases;
     size_t count;
     const struct pc_verify_shape *shapes;
-    double now_s;   /* on the clock of the cases' deadlines */
-    double limit_s; /* from now */
-    bool is_strict; /* the limit includes compiling */
+    double now_s;        /* on the clock of the cases' deadlines */
+    double limit_s;      /* from now */
+    bool is_strict;      /* the limit includes compiling */
+    bool is_timed_alike; /* the shapes' times are the evaluator's own, so a far longer run is a hang
+                          */
     /* Or NULL. Hears which case is running. */
     void (*on_case)(void *context, const struct pc_verify_case *item);
     void *context;

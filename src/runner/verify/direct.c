@@ -20,7 +20,7 @@ static const struct pc_case *case_at(const struct pc_cases *cases, size_t index)
 
 static double hang_limit_s(const struct pc_case_batch *batch)
 {
-    double usual_s = 0;
+    double usual_s = batch->is_timed_alike ? 0 : INFINITY;
 
     for (size_t i = 0; i < batch->count; i++) {
         double run_s = batch->shapes[batch->cases[i]->shape].run_s;
