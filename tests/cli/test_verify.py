@@ -44,6 +44,16 @@ class Passes(VerifyTest):
         self.edit("lists.py", "n, seed,", "n, seed=0,")
         self.assertEqual(coverage(self.verify())["kinds"]["excused"], 1)
 
+    def test_a_lack_of_memory_is_not_the_kernels_fault(self):
+        for error in ("CUDA error: out of memory", "cusolver error: CUSOLVER_STATUS_INTERNAL_ERROR,"
+                      " when calling `cusolverDnCreate(handle)`"):
+            failed = str(self.scratch / str(len(error)))
+            result = self.verify(kernel(f"if not os.path.exists({failed!r}):\n"
+                                        f"    os.mkdir({failed!r})\n"
+                                        f"    raise RuntimeError({error!r})\n{DOUBLE}"))
+            self.assertIn("the GPU's memory ran out", result["remarks"][0])
+            self.assertGreater(coverage(result)["refill"]["passed"], 0)
+
     def test_an_input_may_be_changed_where_the_reference_changes_it(self):
         self.edit("lists.py", "    return [2 * value for value in data[0]]\n",
                   "    data[0][:] = [2 * value for value in data[0]]\n    return data[0]\n")

@@ -107,7 +107,7 @@ static int check_first_case(struct pc_verifier *verifier, struct pc_error *err)
     bool has_verdict = result->verdict == PC_CASE_PASSED || result->verdict == PC_CASE_WRONG;
 
     if (verifier->is_direct || result->verdict == PC_CASE_CUT || pc_case_ended_its_process(first) ||
-        (has_verdict && pc_json_true(result->facts, "was_called")))
+        pc_ran_out_of_memory(result) || (has_verdict && pc_json_true(result->facts, "was_called")))
         return 0;
     /* The tests have just been passed, so the fault is ours, and there is no time to go round. */
     if (verifier->options->is_quick)

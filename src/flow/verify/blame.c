@@ -48,6 +48,13 @@ static bool mentions(const struct pc_case_result *result, const char *words)
            (result->output && strstr(result->output, words));
 }
 
+/* A library that cannot get the memory for its handle reports an internal error. */
+bool pc_ran_out_of_memory(const struct pc_case_result *result)
+{
+    return mentions(result, "out of memory") || mentions(result, "_STATUS_ALLOC_FAILED") ||
+           mentions(result, "Create(handle)");
+}
+
 static void excuse(struct pc_verifier *verifier, struct pc_verify_case *item, const char *reason)
 {
     item->result.verdict = PC_CASE_REFUSED;
@@ -172,7 +179,7 @@ static int blame_order(struct pc_verifier *verifier, const struct pc_case_batch 
         const char *const specs[] = {pair[0].spec, pair[1].spec};
         if (pc_verifier_rerun(verifier, PC_WAY_DIRECT, pair, PC_COUNT(pair), err) < 0)
             return -1;
-        if (!has_failed(&pair[1]))
+        if (!has_failed(&pair[1]) || pc_ran_out_of_memory(&pair[1].result))
             continue;
         add_problem(verifier,
                     (struct pc_verify_problem){
@@ -198,7 +205,7 @@ static int blame_if_it_fails(struct pc_verifier *verifier, const struct pc_verif
 
     if (pc_verifier_rerun(verifier, PC_WAY_PROBED, &again, 1, err) < 0)
         return -1;
-    if (!has_failed(&again) || mentions(&again.result, "out of memory"))
+    if (!has_failed(&again) || pc_ran_out_of_memory(&again.result))
         return 0;
     if (check != item->check && pc_verifier_control(verifier, &control, 1, err) < 0)
         return -1;
@@ -279,7 +286,7 @@ int pc_verifier_blame(struct pc_verifier *verifier, const struct pc_case_batch *
     bool is_plain = pc_check_is_plain(item->check);
 
     pc_observe_stage(verifier->observer, "looking into a case that did not pass");
-    if (mentions(&item->result, "out of memory")) {
+    if (pc_ran_out_of_memory(&item->result)) {
         excuse(verifier, item, "the GPU's memory ran out");
         return 0;
     }
@@ -296,7 +303,7 @@ int pc_verifier_blame(struct pc_verifier *verifier, const struct pc_case_batch *
     if (!pc_case_ended_its_process(item) &&
         pc_verifier_rerun(verifier, PC_WAY_DIRECT, &alone, 1, err) < 0)
         return -1;
-    if (has_failed(&alone)) {
+    if (has_failed(&alone) && !pc_ran_out_of_memory(&alone.result)) {
         blame_input(verifier, is_plain || item->result.facts ? item : &alone, &alone);
         return 0;
     }

@@ -54,6 +54,7 @@ void pc_verifier_count_cases(struct pc_verifier *verifier);
  */
 int pc_verifier_blame(struct pc_verifier *verifier, const struct pc_case_batch *batch,
                       struct pc_verify_case *item, struct pc_error *err);
+bool pc_ran_out_of_memory(const struct pc_case_result *result);
 /* Looks at what a probe has measured in a case that passed. */
 void pc_verifier_judge_pass(struct pc_verifier *verifier, struct pc_verify_case *item);
 /* Each of these adds its problems, remarks and coverage. */

@@ -158,9 +158,8 @@ static int read_log(struct pc_sanitizer_result *result, struct pc_case_runner *r
         log.fault = "it did not report on its run";
     if (log.fault && !was_cut)
         result->obstacle = log.fault;
-    else if (log.crash)
-        result->obstacle = pc_arena_printf(arena, "the program stopped under it: %.*s",
-                                           (int)strcspn(log.crash, "\n"), log.crash);
+    else if (log.crash && !was_cut)
+        result->obstacle = pc_arena_printf(arena, "the program stopped under it: %s", log.crash);
     else if (log.passes == 0 && !was_cut && log.has_summary)
         result->obstacle = "the program did not get through a case under it";
     else if (log.passes == 0 && !was_cut)

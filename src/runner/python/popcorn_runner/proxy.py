@@ -6,6 +6,7 @@ in between. For a control, the task's reference takes the submission's place.
 import concurrent.futures
 import multiprocessing.context
 import os
+import re
 import sys
 import tempfile
 import time
@@ -25,6 +26,8 @@ from popcorn_runner.stopwatch import Stopwatch
 from popcorn_runner.watchdog import WORK, is_submissions
 
 MESSAGE_LENGTH = 600
+# Where the paragraph starts that PyTorch adds to every error of CUDA's.
+CUDA_ADVICE = re.compile(r"\n(?:Search for `cuda|CUDA kernel errors might)")
 # With these in torch.cuda, an evaluator that tests in a graph makes plain calls, to be probed.
 NO_GRAPHS = {"graph": lambda *_, **__: nullcontext(),
              "CUDAGraph": type("CUDAGraph", (), {"replay": lambda _: None})}
@@ -120,7 +123,8 @@ class Run:
         if self.has_raised:
             return
         self.has_raised = True
-        self.message = f"{type(error).__name__}: {error}".strip()[:MESSAGE_LENGTH]
+        words = CUDA_ADVICE.split(f"{type(error).__name__}: {error}")[0]
+        self.message = words.strip()[:MESSAGE_LENGTH]
         for frame, line in traceback.walk_tb(error.__traceback__):
             if is_submissions(frame):
                 self.place = f"{frame.f_code.co_filename}:{line}"

@@ -26,6 +26,7 @@ from popcorn_runner.proxy import Proxy, Run, Unfit
 from popcorn_runner.stopwatch import Stopwatch
 
 LONGEST_START_S = 20.0
+MOST_IDLE_BYTES = 4 << 30
 
 
 class Step(NamedTuple):
@@ -63,6 +64,14 @@ def is_gpu_usable() -> bool:
     return True
 
 
+def give_back_memory() -> None:
+    """PyTorch would keep the blocks of every shape, and leave none for a library or a neighbour."""
+    cuda = buffers.cuda_in_use()
+    if cuda and cuda.memory_reserved() - cuda.memory_allocated() > MOST_IDLE_BYTES:
+        with suppress(RuntimeError):
+            cuda.empty_cache()
+
+
 class Verifier:
     def __init__(self, evaluator: str, whose: str, spent_s: float, limit_s: float,
                  compile_limit_s: float) -> None:
@@ -96,6 +105,7 @@ class Verifier:
         started_s = self.stopwatch.spent_s()
         if started_s + step.runs * run_s + step.calls * call_s > step.until_s:
             return True
+        give_back_memory()
         self.tell("spec", step.spec)
         self.stopwatch.begin_step(call_s if run_s else None, step.cold_s)
         try:
