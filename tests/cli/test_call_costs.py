@@ -124,7 +124,11 @@ class Work(CostTest):
         tiny = [kernel(f"step{i}", 300 + 20 * i, 305 + 20 * i) for i in range(10)]
         shape = self.call(kernel("a", 0, 100), *tiny)
         self.assertEqual(self.costs(shape),
-                         {"gpu_idle": 200 + 9 * 15, "tiny_launches": 10 * 5 + 50 + 9 * 15})
+                         {"gpu_idle": 200 + 9 * 15, "tiny_launches": 10 * 2.5 + 50 + 9 * 15})
+
+    def test_the_work_of_tiny_launches_is_not_saved_by_fusing_them(self):
+        shape = self.call(*(kernel(f"step{i}", 10 * i, 10 * i + 10) for i in range(20)))
+        self.assertEqual(self.costs(shape), {"tiny_launches": 20 * 2.5})
 
     def test_a_loop_is_of_small_launches_that_are_alike(self):
         for blocks, costs in (([4] * 8, {"batch_loop": 800}), (range(8, 0, -1), {}),

@@ -269,7 +269,14 @@ static void judge_tiny_launches(struct judge *judge, const struct pc_finding *lo
     finding->summary = pc_arena_printf(
         judge->arena, "%lld tiny launches, of kernels that average %s or less, cost %s.",
         tiny.count, pc_duration_text(PC_TINY_LAUNCH_NS).text, pc_duration_text(tiny.ns).text);
-    finding->action = "Fuse or batch them: fewer launches help here, and faster kernels do not.";
+    /* The rest of their time is work, which a fused kernel would still have to do. */
+    double working_ns = pc_cost_of_kernels(judge->breakdown, is_tiny, NULL, PC_ALONE).ns -
+                        (double)tiny.count * PC_LAUNCH_COST_NS;
+    finding->saving *= 1 - fmax(working_ns, 0) / tiny.ns;
+    finding->action =
+        working_ns > tiny.ns / 2
+            ? "Fuse or batch them. That saves their launches; the rest of their time is work."
+            : "Fuse or batch them: fewer launches help here, and faster kernels do not.";
     cite_count(finding, "tiny_launches", "launches", tiny.count, MANY_LAUNCHES);
     if (loop && loop->saving >= finding->saving / 2)
         finding->symptom_of = loop->id;

@@ -1,4 +1,6 @@
 /* Blocks that wait: for their own last step, or for another block. */
+#include <stdio.h>
+
 #include "analysis/rules/rules.h"
 #include "analysis/source/phases.h"
 
@@ -27,19 +29,53 @@ static double chain_steps(const struct pc_phases *phases, double *share)
     return steps;
 }
 
-bool pc_is_serial_chain(const struct pc_rule_input *input)
+static bool has_many_steps(const struct pc_rule_input *input)
 {
-    const struct pc_signals *s = input->signals;
     const struct pc_part *ops = input->workload->ops;
     double share, steps = chain_steps(&input->phases, &share);
     double loads = ops[PC_OP_GLOBAL_LOAD].ran + ops[PC_OP_ASYNC_COPY].ran + ops[PC_OP_TMA_LOAD].ran;
 
     /* A tiled loop has its loads in one phase, and its multiplies in the next. */
-    if (input->workload->tile_waits >= 0.1 || pc_is_staged(input) || loads > ops[PC_OP_BARRIER].ran)
+    return loads <= ops[PC_OP_BARRIER].ran && steps >= LONG_CHAIN && share >= MOST_OF_A_BLOCK;
+}
+
+/* Steps within a warp need no barrier. They show as phases that few warps work through on chip. */
+static double narrow_share(const struct pc_phases *phases)
+{
+    double share = 0;
+
+    for (size_t i = 0; i < phases->count; i++) {
+        const struct pc_phase *phase = &phases->items[i];
+
+        if (phase->global_loads < 1 && round(phase->working_warps) <= phases->block_warps / 2)
+            share += phase->share * (1 - phase->spinning);
+    }
+    return share;
+}
+
+static double spinning_share(const struct pc_phases *phases)
+{
+    double share = 0;
+
+    for (size_t i = 0; i < phases->count; i++)
+        share += phases->items[i].share * phases->items[i].spinning;
+    return share;
+}
+
+bool pc_blocks_take_turns(const struct pc_rule_input *input)
+{
+    return spinning_share(&input->phases) >= MOST_OF_A_BLOCK;
+}
+
+bool pc_is_serial_chain(const struct pc_rule_input *input)
+{
+    const struct pc_signals *s = input->signals;
+
+    if (input->workload->tile_waits >= 0.1 || pc_is_staged(input))
         return false;
     /* With several waves, other blocks fill the gaps, and the chain's length is not the time. */
-    return steps >= LONG_CHAIN && share >= MOST_OF_A_BLOCK && s->waves <= 1 &&
-           !(pc_while_active(s, pc_busiest_unit(s)) >= PC_BOUNDING);
+    return (has_many_steps(input) || narrow_share(&input->phases) >= MOST_OF_A_BLOCK) &&
+           s->waves <= 1 && !(pc_while_active(s, pc_busiest_unit(s)) >= PC_BOUNDING);
 }
 
 const struct pc_phase *pc_narrowest_phase(const struct pc_phases *phases)
@@ -76,19 +112,25 @@ static enum pc_rule_result test_serial_chain(const struct pc_rule_input *input,
 
     const struct pc_phase *longest = pc_longest_phase(&input->phases);
     double share, steps = chain_steps(&input->phases, &share);
+    char chain[64] = "steps on a few of its warps";
+    if (has_many_steps(input)) {
+        (void)snprintf(chain, sizeof chain, "%.0f steps between barriers", steps);
+        pc_cite_count(draft, "chain_steps", "steps", round(steps), PC_AT_LEAST, LONG_CHAIN);
+    } else {
+        share = narrow_share(&input->phases);
+    }
     pc_draft_summary(
         draft,
-        "Each block runs a chain of %.0f steps between barriers, which more blocks would not "
-        "shorten. Its longest phase takes %.0f%% of the time, with %.0f of %.0f warps at work.",
-        steps, 100 * longest->share, longest->working_warps, input->phases.block_warps);
-    if (longest->working_warps <= input->phases.block_warps / 2)
+        "Each block runs a chain of %s, which more blocks would not shorten. Its longest phase "
+        "takes %.0f%% of the time, with %.0f of %.0f warps at work.",
+        chain, 100 * longest->share, longest->working_warps, input->phases.block_warps);
+    if (round(longest->working_warps) <= input->phases.block_warps / 2)
         pc_draft_action(draft, "Shorten that phase: share it among all the warps, or let the "
                                "others start on the next step meanwhile.");
     else
         pc_draft_action(draft, "Make the steps fewer or shorter: handle several columns or items "
                                "in each, keep a step's values in one warp's registers, and leave "
                                "the updates that can wait to one matrix product.");
-    pc_cite_count(draft, "chain_steps", "steps", round(steps), PC_AT_LEAST, LONG_CHAIN);
     pc_cite_share(draft, "chain_time_pct", "in the chain", share, PC_AT_LEAST, MOST_OF_A_BLOCK);
     point_at(draft, longest);
     /* Take the chain to become half as long. */
@@ -106,12 +148,11 @@ const struct pc_rule pc_rule_serial_chain = {
 static enum pc_rule_result test_spin_wait(const struct pc_rule_input *input, struct pc_draft *draft)
 {
     const struct pc_phase *worst = NULL;
-    double spinning = 0;
+    double spinning = spinning_share(&input->phases);
 
     for (size_t i = 0; i < input->phases.count; i++) {
         const struct pc_phase *phase = &input->phases.items[i];
 
-        spinning += phase->share * phase->spinning;
         if (!worst || phase->share * phase->spinning > worst->share * worst->spinning)
             worst = phase;
     }

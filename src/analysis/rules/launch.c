@@ -69,7 +69,7 @@ static enum pc_rule_result test_small_grid(const struct pc_rule_input *input,
 
     if ((pc_is_missing(s->blocks) || pc_is_missing(s->sms)) && pc_is_missing(s->waves))
         return PC_NOT_JUDGED;
-    if (pc_is_serial_chain(input))
+    if (pc_is_serial_chain(input) || pc_blocks_take_turns(input))
         return PC_NOT_FOUND;
     /* ncu runs a launch alone, but in the call others may fill the SMs that it leaves. */
     double at_once = input->call.launches_at_once >= OVERLAPPING ? input->call.launches_at_once : 1;

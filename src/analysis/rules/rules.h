@@ -117,6 +117,8 @@ bool pc_is_staged(const struct pc_rule_input *input);
 /* Whether each block runs a long chain of steps on its own data, which more blocks would not
  * shorten. */
 bool pc_is_serial_chain(const struct pc_rule_input *input);
+/* Whether they mostly wait for one another, so that more of them would wait longer. */
+bool pc_blocks_take_turns(const struct pc_rule_input *input);
 /* The phase in which the most warps wait for the fewest, or NULL if all work in each. */
 const struct pc_phase *pc_narrowest_phase(const struct pc_phases *phases);
 

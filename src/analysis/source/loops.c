@@ -1,5 +1,7 @@
 #include "analysis/source/loops.h"
 
+#include "base/text.h"
+
 enum { LONGEST_SPIN = 32, REGISTERS = 256 };
 
 static bool polls(const struct pc_code_site *site)
@@ -12,7 +14,8 @@ static bool is_work(const struct pc_code_site *site)
 {
     enum pc_op op = site->sass->op;
 
-    if (pc_equal(site->sass->name, "ULDC") || pc_equal(site->sass->name, "VOTEU"))
+    if (pc_equal(site->sass->name, "ULDC") || pc_equal(site->sass->name, "VOTEU") ||
+        (op != PC_OP_UNIFORM && pc_ends_with(site->sass->name, "SETP")))
         return false;
     return (op >= PC_OP_UNIFORM && op <= PC_OP_MUFU) || pc_op_is_tensor(op) ||
            pc_site_stores_global(site) || op == PC_OP_SHARED_STORE || op == PC_OP_SHARED_ATOMIC ||

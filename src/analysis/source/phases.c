@@ -22,6 +22,8 @@
 /* Where all warps work, the late ones take the blame for this much of the waiting. */
 #define UNEVEN 0.05
 
+enum { DEEPEST_CALL = 8 };
+
 /* Sites from `first` up to `end`. Times are in samples. */
 struct piece {
     size_t first, end;
@@ -40,6 +42,7 @@ struct splitter {
     double *line_blame; /* by that number, within one piece */
     struct piece *pieces;
     size_t piece_count;
+    size_t depth; /* of inlined calls, down to the function that holds the phases */
 };
 
 /* Without those at a barrier, which are taken after it but belong to the code before. */
@@ -239,6 +242,39 @@ static void join_parts_of_a_line(struct splitter *s)
     s->piece_count = count;
 }
 
+/* Its line in the function that is so many inlined calls below the kernel, or else its own. */
+static struct pc_location line_at_depth(const struct pc_code_site *site, size_t depth)
+{
+    const struct pc_frame *call = site->call;
+    size_t own_depth = 0;
+
+    for (const struct pc_frame *frame = call; frame && pc_has_caller(frame); frame = frame->caller)
+        own_depth++;
+    if (own_depth <= depth)
+        return site->location;
+    for (; own_depth > depth; own_depth--)
+        call = call->caller;
+    return call->location.file->is_library ? site->location : call->location;
+}
+
+/* A kernel may be little more than one call. Its phases are then those of that function. */
+static void find_depth(struct splitter *s)
+{
+    const struct pc_code_site *hottest = hottest_in(s, &(struct piece){.end = s->count});
+
+    for (; hottest; s->depth++) {
+        struct pc_location call = line_at_depth(hottest, s->depth);
+        double work = 0;
+
+        for (size_t i = 0; i < s->count; i++)
+            if (pc_is_same_location(line_at_depth(&s->sites[i], s->depth), call))
+                work += s->before[i + 1] - s->before[i];
+        if (work < WHOLE_KERNEL * s->before[s->count] ||
+            pc_is_same_location(call, hottest->location) || s->depth == DEEPEST_CALL)
+            return;
+    }
+}
+
 static void find_lines(struct pc_phase *phase, const struct splitter *s, const struct piece *piece,
                        struct pc_arena *arena)
 {
@@ -251,16 +287,20 @@ static void find_lines(struct pc_phase *phase, const struct splitter *s, const s
 
     struct pc_location centre = pc_shown_location(hottest->location);
     phase->hottest = pc_source_line_at(centre, arena);
-    phase->first_line = phase->last_line = centre.line;
+    struct pc_location start = line_at_depth(hottest, s->depth);
+    size_t depth = start.file == centre.file ? s->depth : SIZE_MAX;
+    phase->first_line = phase->last_line = start.file == centre.file ? start.line : centre.line;
     for (const struct pc_code_site *site = s->sites + piece->first; site < s->sites + piece->end;
          site++) {
-        if (site->location.file != centre.file || site->location.line == 0 ||
+        struct pc_location place = line_at_depth(site, depth);
+
+        if (place.file != centre.file || place.line == 0 ||
             site->blamed < NOTABLE_LINE * hottest->blamed)
             continue;
-        if (site->location.line < phase->first_line)
-            phase->first_line = site->location.line;
-        if (site->location.line > phase->last_line)
-            phase->last_line = site->location.line;
+        if (place.line < phase->first_line)
+            phase->first_line = place.line;
+        if (place.line > phase->last_line)
+            phase->last_line = place.line;
     }
 }
 
@@ -298,6 +338,7 @@ static int split(struct pc_phases *out, struct splitter *s, const struct pc_attr
         return 0;
     join_short_pieces(s, LEAST_PHASE * total);
     join_parts_of_a_line(s);
+    find_depth(s);
     out->items = pc_arena_array(arena, s->piece_count, sizeof *out->items);
     for (size_t i = 0; out->items && i < s->piece_count; i++)
         out->items[out->count++] = describe(s, &s->pieces[i], total, out->block_warps, arena);

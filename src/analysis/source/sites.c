@@ -9,6 +9,22 @@ enum { FARTHEST_CALLER = 256 };
 static const struct pc_sass undecoded = {.modifier = "", .target = PC_NO_TARGET};
 static const struct pc_counts no_counts;
 
+static bool has_text(struct pc_location place, int lines_on, const char *words)
+{
+    place.line += (uint32_t)lines_on;
+    return pc_location_text(place) && strstr(pc_location_text(place), words);
+}
+
+/* As people lay it out: all on one line, or between a line with the brace and one with its mate. */
+static bool is_only_statement(struct pc_location place)
+{
+    if (has_text(place, 0, "__device__"))
+        return has_text(place, 0, "}");
+    return has_text(place, -1, "{") && has_text(place, 1, "}") && !has_text(place, -1, ";") &&
+           (has_text(place, -1, "__device__") ||
+            (has_text(place, -2, "__device__") && !has_text(place, -2, "{")));
+}
+
 /* A function that only wraps an instruction is the same for every use; its caller says which. */
 static bool is_wrapper(const struct pc_frame *call, enum pc_op op)
 {
@@ -17,7 +33,8 @@ static bool is_wrapper(const struct pc_frame *call, enum pc_op op)
     if (!pc_has_caller(call))
         return false;
     if (text)
-        return pc_starts_with(text + strspn(text, " \t"), "asm");
+        return pc_starts_with(text + strspn(text, " \t"), "asm") ||
+               is_only_statement(call->location);
     return op == PC_OP_MBARRIER || op == PC_OP_WGMMA || op == PC_OP_TCGEN05_MMA;
 }
 
@@ -83,6 +100,7 @@ static struct pc_code_site *add_site(struct lister *lister, uint64_t offset,
 
     *site = (struct pc_code_site){.offset = offset,
                                   .sass = sass,
+                                  .call = call,
                                   .sampled = sampled,
                                   .counts = counts,
                                   .executed = counts->executed,

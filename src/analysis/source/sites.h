@@ -30,6 +30,7 @@ struct pc_code_site {
     uint64_t offset;
     const struct pc_sass *sass;  /* never NULL; nameless and PC_OP_OTHER when not decoded */
     struct pc_location location; /* the user's calling line; its file is NULL without lines */
+    const struct pc_frame *call; /* its innermost line and all the callers, or NULL */
     const struct pc_instruction *sampled; /* NULL when it has no samples and no traffic */
     const struct pc_counts *counts;       /* never NULL; but take the next two from here */
     double executed, threads_executed;

@@ -1,4 +1,5 @@
 #include "render/metrics/hotspots.h"
+#include "analysis/call/library.h"
 #include "analysis/source/phases.h"
 #include "base/text.h"
 #include "cli/reading.h"
@@ -120,7 +121,7 @@ static int list_kernel(struct listing *listing, const struct pc_kernel *kernel,
     spots.shown = pc_hot_lines_sort(&hot, spots.order);
     if (spots.shown > top)
         spots.shown = (size_t)top;
-    if (hot.count > 0 && !hot.has_line_info)
+    if (hot.count > 0 && !hot.has_line_info && !pc_library_of(kernel, NULL).name)
         count_kernel(&listing->without_lines, kernel);
     if (hot.total.samples < PC_ENOUGH_SAMPLES &&
         (spots.order == PC_HOT_SAMPLES || spots.order == PC_HOT_BLAME || hot.count == 0))
