@@ -56,6 +56,9 @@ class Patterns(TensorTest):
     def test_large_wrong_values_are_no_constant_offset(self):
         self.assert_pattern("out[:] = a + 1000", None)
 
+    def test_a_few_scattered_elements_have_no_factor(self):
+        self.assert_pattern("out[:] = a @ b * (1 + (a > 2.5) / 200)", None)
+
     def test_a_narrower_type(self):
         self.assert_pattern("out[:] = a.half().float() @ b.half().float()",
                             "off everywhere by about TF32's")

@@ -87,9 +87,11 @@ static double price_extra(const struct pc_shape_diagnosis *shape, const struct p
         if (read_kernel(&s, kernel, capture) == 0)
             continue;
 
+        /* What the SMs fetch again from L2, as tiles of a product do, is no part of it. */
+        double on_chip = extra * fmin(s.dram_read_bytes / s.fetched_bytes, 1);
         struct pc_fix fix = {
-            .loads = {[PC_LOAD_DRAM] = extra, [PC_LOAD_L2] = extra, [PC_LOAD_L1] = extra},
-            .waits[PC_ON_GLOBAL] = extra * pc_memory_stalls(&s)};
+            .loads = {[PC_LOAD_DRAM] = extra, [PC_LOAD_L2] = on_chip, [PC_LOAD_L1] = on_chip},
+            .waits[PC_ON_GLOBAL] = on_chip * pc_memory_stalls(&s)};
         ns += kernel->duration_ns * pc_saving_of(&s, &fix);
     }
     return ns;

@@ -298,6 +298,10 @@ static void find_pattern(struct pc_wrong_output *out, struct pc_arena *arena, co
         how = find_mapping(arena, summary);
     if (!how.id)
         how = find_rounding(arena, summary);
+    /* A few close values fit a factor or an offset by chance. */
+    if ((pc_equal(how.id, "factor") || pc_equal(how.id, "offset")) && !where.id &&
+        out->wrong < MOSTLY * out->total)
+        how = (struct part){0};
     /* These are faults of the whole output, wherever they happen to exceed the tolerance. */
     if (pc_equal(how.id, "rounding") || pc_equal(how.id, "needs_zeros") ||
         (pc_equal(how.id, "transposed") && out->wrong > MOSTLY * out->total))

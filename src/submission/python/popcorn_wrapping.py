@@ -88,8 +88,13 @@ def popcorn_copy(value: PopcornAny) -> PopcornAny:
                 visit(member)
         memo[id(item)] = copy_one(item)
 
-    visit(value)
-    return copied(value)
+    try:
+        visit(value)
+        return copied(value)
+    finally:
+        # `visit` refers to itself, and would hold every tensor until the next garbage collection.
+        visited.clear()
+        memo.clear()
 
 
 def popcorn_wrap(inner: PopcornAny, call: PopcornAny, name: str) -> PopcornAny:
