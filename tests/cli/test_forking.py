@@ -1,9 +1,22 @@
 """A command imports the heavy modules once, and each run of the evaluator is still fresh."""
 import json
 import signal
+import subprocess
 
 from hosted import Terminal, wait_until
 from pooled_harness import PooledTest, kernel
+
+DRIVER = r"""
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+int cuInit(unsigned flags)
+{
+    FILE *events = fopen(getenv("EVENTS"), "a");
+    fprintf(events, "%d driver\n", (int)getpid());
+    return fclose(events);
+}
+"""
 
 
 class Forking(PooledTest):
@@ -18,6 +31,26 @@ class Forking(PooledTest):
         self.assertCountEqual([row[2] for row in self.logged("import")], ["serve", "serve-once"])
         self.assertEqual(len(self.calls("ncu")), 1)
         self.assertIn("transpose_kernel", json.dumps(tried["report"]))
+        self.assert_nothing_is_left()
+
+    def test_ncu_attaches_to_its_job_early_unless_that_could_change_the_job(self):
+        driver = self.write("driver.c", DRIVER)
+        subprocess.run(["cc", "-shared", "-fPIC", driver, "-o", self.tools / "libcuda.so.1"],
+                       check=True)
+        self.env["LD_LIBRARY_PATH"] = self.tools
+        evaluator = self.folder / "eval.py"
+        evaluator.write_text(evaluator.read_text().replace(
+            "import torch", "import torch\ntorch.log('evaluator')", 1))
+        for top, count in (("", 1), ("os.environ['CUDA_MODULE_LOADING'] = 'EAGER'", 0)):
+            self.events.write_text("")
+            self.write("kernel.py", kernel(top=top))
+            self.assertEqual(self.popcorn_json(*self.command("try"))["profile"]["status"], "passed")
+            self.assertEqual(len(self.logged("driver")), count)
+            for process, _ in self.logged("driver"):
+                self.assertIn(process, [row[0] for row in self.logged("evaluator")])
+            self.assert_nothing_is_left()
+        self.write("kernel.py", kernel(result="data[:1]"))
+        self.popcorn(*self.command("try"), status=1)
         self.assert_nothing_is_left()
 
     def test_the_source_is_compiled_once(self):

@@ -9,7 +9,7 @@ import marshal
 import os
 import signal
 import socket
-from typing import Callable, List, NoReturn, Optional
+from typing import Callable, Dict, List, NoReturn, Optional
 
 from popcorn_runner import KEPT
 
@@ -39,11 +39,13 @@ def inherited_descriptors() -> List[int]:
     return found
 
 
-def send_request(connection: socket.socket, job: List[str]) -> None:
-    descriptors = inherited_descriptors()
-    request = marshal.dumps((job, dict(os.environ), os.getcwd(), descriptors))
+def send_request(connection: socket.socket, job: List[str], environment: Dict[str, str],
+                 folder: str, descriptors: Dict[int, int]) -> None:
+    """`descriptors` has ours, by the number that the job is to have for each."""
+    request = marshal.dumps((job, environment, folder, list(descriptors)))
+    rights = array.array("i", descriptors.values())
     connection.sendmsg([len(request).to_bytes(SIZE_BYTES, "little")],
-                       [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", descriptors))])
+                       [(socket.SOL_SOCKET, socket.SCM_RIGHTS, rights)])
     connection.sendall(request)
 
 
@@ -54,7 +56,8 @@ def hand_over(server: str, job: List[str]) -> Optional[int]:
     with socket.socket(socket.AF_UNIX) as connection:
         try:
             at_socket(connection.connect, server)
-            send_request(connection, job)
+            send_request(connection, job, dict(os.environ), os.getcwd(),
+                         {number: number for number in inherited_descriptors()})
             if connection.recv(1) != TAKEN:
                 return None
         except OSError:

@@ -23,6 +23,8 @@ MODULES = {
 READ_IN_C = {"PYTORCH_CUDA_ALLOC_CONF", "PYTORCH_ALLOC_CONF", "PYTORCH_NO_CUDA_MEMORY_CACHING",
              "OMP_NUM_THREADS", "MKL_NUM_THREADS", "LD_PRELOAD", "LD_LIBRARY_PATH", "PYTHONPATH"}
 SETS_VARIABLE = re.compile(r"environ\[[^]]*\]\s*=[^=]|environ\.(setdefault|update|pop)|putenv")
+SETS_CUDA = re.compile(r"""\bCUDA_\w+["'=]""")
+FORKS = re.compile(r"""os\.fork|["']fork["']""")
 COUNTS_WITHOUT_CUDA = "PYTORCH_NVML_BASED_CUDA_CHECK"
 CUDA_DEVICE, OTHER_DEVICES = "/dev/nvidia-uvm", ("/dev/kfd", "/dev/dxg")
 CUDA_ERROR_NOT_INITIALIZED = 3
@@ -48,6 +50,18 @@ def may_have_started_gpu(is_profiled: bool) -> bool:
             status = driver.cuDeviceGetCount(ctypes.byref(ctypes.c_int()))
             return bool(status != CUDA_ERROR_NOT_INITIALIZED)
     return bool(files & {CUDA_DEVICE, *OTHER_DEVICES})
+
+
+def can_start_driver_early() -> bool:
+    """After that, no fork can use the GPU. Nor would CUDA's variables be read again."""
+    return not any(FORKS.search(text) or "multiprocessing" in text and "spawn" not in text
+                   or SETS_VARIABLE.search(text) and SETS_CUDA.search(text) for text in sources())
+
+
+def start_driver() -> None:
+    """It makes no context, so the GPU is left alone."""
+    with suppress(OSError):
+        ctypes.CDLL("libcuda.so.1").cuInit(0)
 
 
 def import_quietly(name: str) -> None:
@@ -116,7 +130,7 @@ class Preload:
         gc.enable()
         return not may_have_started_gpu(is_profiled)
 
-    def suits(self, environment: Mapping[str, str]) -> bool:
+    def suits(self, environment: Mapping[str, str], has_driver: bool) -> bool:
         """In a fork: whether a fresh process would come by the same modules, in the same state."""
         named: Set[str] = set()
         for text in filter(SETS_VARIABLE.search, sources()):
@@ -125,6 +139,8 @@ class Preload:
                    if self.environment.get(name) != value and not name.startswith("POPCORN_")}
         if "triton" in sys.modules and any(name.startswith("TRITON_") for name in named):
             return False  # it reads them in C, and some only once
+        if has_driver and any(name.startswith("CUDA_") for name in named | changed):
+            return False
         shadowed = {path.stem for path in WORK.iterdir() if path.suffix in (".py", "")}
         cuda = getattr(sys.modules.get("torch"), "cuda", None)
         if getattr(cuda, "_is_in_bad_fork", bool)():

@@ -19,10 +19,10 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from typing import Dict, List, NamedTuple, NoReturn
+from typing import Dict, List, NamedTuple, NoReturn, Optional
 
 from popcorn_runner import jobs
-from popcorn_runner.client import MOST_DESCRIPTORS, SIZE_BYTES, TAKEN, at_socket
+from popcorn_runner.client import MOST_DESCRIPTORS, SIZE_BYTES, TAKEN, at_socket, send_request
 from popcorn_runner.preload import Preload
 
 GRACE_S = 1.0
@@ -33,6 +33,12 @@ class Request(NamedTuple):
     environment: Dict[str, str]
     folder: str
     descriptors: Dict[int, int]  # ours, by the number that the client has for it
+
+
+class EarlyJob(NamedTuple):
+    """A job's process that was forked before its request came, and waits for it on `channel`."""
+    process: int
+    channel: socket.socket
 
 
 def read_request(connection: socket.socket) -> Request:
@@ -123,19 +129,22 @@ def await_job(job: int, connection: socket.socket) -> int:
     return -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
 
 
-def supervise(connection: socket.socket, preload: Preload, settings: Dict[str, str]) -> None:
+def supervise(connection: socket.socket, preload: Preload, settings: Dict[str, str],
+              early: Optional[EarlyJob] = None) -> None:
     os.setpgid(0, 0)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     request = read_request(connection)
     request.environment.update(settings)
-    if not preload.suits(request.environment):
+    if not preload.suits(request.environment, has_driver=bool(early)):
         return
     request.environment.update({**preload.exported, **request.environment})
     connection.sendall(TAKEN)
-    job = os.fork()
+    job = early.process if early else os.fork()
     if job == 0:
         connection.close()
         run_job(request)
+    if early:
+        send_request(early.channel, *request)
     with suppress(OSError):  # the job may have been first
         os.setpgid(job, job)
     for descriptor in request.descriptors.values():

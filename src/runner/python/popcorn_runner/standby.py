@@ -7,13 +7,17 @@ import fcntl
 import os
 import select
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 from pathlib import Path
-from typing import List, Optional
+from typing import TYPE_CHECKING, Dict, List, Optional
 
 from popcorn_runner import KEPT, PACKAGE, client
+
+if TYPE_CHECKING:
+    from popcorn_runner.preload import Preload
 
 FOLDER = Path(KEPT, "standby")
 SOCKET = "standby/server"
@@ -32,7 +36,7 @@ def stand_by(profiler: List[str]) -> None:
     (FOLDER / "command").write_text(repr(profiler))
     report = report_of(profiler)
     words = [str(FOLDER / report.name) if word == str(report) else word for word in profiler]
-    names = preload.Preload().names
+    plan = ["early" if preload.can_start_driver_early() else "late", *preload.Preload().names]
     listener = server.listen(SOCKET)
     with open(FOLDER / "log", "wb") as log:
         fcntl.flock(log, fcntl.LOCK_EX)
@@ -40,11 +44,48 @@ def stand_by(profiler: List[str]) -> None:
         # The profiler may put its program in a group of its own, which must still end with us.
         descriptors = [listener.fileno(), os.pipe()[0]]
         process = subprocess.Popen(
-            [*words, "python3", PACKAGE, "serve-once", *map(str, descriptors), *names],
+            [*words, "python3", PACKAGE, "serve-once", *map(str, descriptors), *plan],
             stdout=log, stderr=log, pass_fds=descriptors)
         listener.close()
         (FOLDER / "status").write_text(str(process.wait()))
         fcntl.flock(log, fcntl.LOCK_UN)
+
+
+def serve_attached(listener: socket.socket, modules: "Preload", settings: Dict[str, str],
+                   lifeline: int) -> None:
+    """Serves one request, from a process that ncu has attached to by then. That takes seconds."""
+    from popcorn_runner import preload, server
+
+    accepted, accepting = os.pipe()
+    if os.fork():
+        os.close(accepting)
+        os.read(accepted, 1)
+        os.close(accepted)
+        return
+    job = 0
+    try:
+        os.close(accepted)
+        ours, theirs = socket.socketpair()
+        job = os.fork()
+        if job == 0:
+            for unused in (listener.detach(), ours.detach(), accepting):
+                os.close(unused)
+            os.setpgid(0, 0)
+            preload.start_driver()
+            with theirs:
+                request = server.read_request(theirs)
+            server.run_job(request)
+        theirs.close()
+        if lifeline not in select.select([lifeline, listener.fileno()], [], [])[0]:
+            with listener:
+                connection = listener.accept()[0]
+            os.close(accepting)
+            server.supervise(connection, modules, settings, server.EarlyJob(job, ours))
+    finally:
+        if job:
+            server.signal_group(job, signal.SIGKILL)
+        server.remove_leavings(os.getpid())
+        os._exit(0)
 
 
 def serve_once(args: List[str]) -> None:
@@ -54,14 +95,17 @@ def serve_once(args: List[str]) -> None:
     listener = socket.socket(fileno=int(args[0]))
     listener.set_inheritable(False)
     modules = preload.Preload()
-    modules.names = args[2:]
+    modules.names = args[3:]
     settings = {**os.environ, "POPCORN_SERVER": SOCKET}
     lifeline = int(args[1])
-    can_fork = modules.load(is_profiled=True)
-    if not can_fork or lifeline in select.select([lifeline, listener.fileno()], [], [])[0]:
+    is_early = args[2] == "early"
+    if not modules.load(is_profiled=True):
         os._exit(0)
     ended, ending = os.pipe()  # the first supervisor holds it open
-    server.serve_one(listener, modules, settings)
+    if is_early:
+        serve_attached(listener, modules, settings, lifeline)
+    elif lifeline not in select.select([lifeline, listener.fileno()], [], [])[0]:
+        server.serve_one(listener, modules, settings)
     os.close(ending)
     while ended not in select.select([ended, listener.fileno()], [], [])[0]:
         server.serve_one(listener, modules, settings)
