@@ -13,7 +13,7 @@ DRIVER = r"""
 int cuInit(unsigned flags)
 {
     FILE *events = fopen(getenv("EVENTS"), "a");
-    fprintf(events, "%d driver\n", (int)getpid());
+    fprintf(events, "%d driver %d\n", (int)getpid(), fileno(events));
     return fclose(events);
 }
 """
@@ -46,7 +46,8 @@ class Forking(PooledTest):
             self.write("kernel.py", kernel(top=top))
             self.assertEqual(self.popcorn_json(*self.command("try"))["profile"]["status"], "passed")
             self.assertEqual(len(self.logged("driver")), count)
-            for process, _ in self.logged("driver"):
+            for process, _, descriptor in self.logged("driver"):
+                self.assertGreater(int(descriptor), 9)  # or the job's own files would replace it
                 self.assertIn(process, [row[0] for row in self.logged("evaluator")])
             self.assert_nothing_is_left()
         self.write("kernel.py", kernel(result="data[:1]"))

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 FOLDER = Path(KEPT, "standby")
 SOCKET = "standby/server"
+LOW_DESCRIPTORS = 63
 
 
 def report_of(profiler: List[str]) -> Path:
@@ -51,6 +52,12 @@ def stand_by(profiler: List[str]) -> None:
         fcntl.flock(log, fcntl.LOCK_UN)
 
 
+def reserve_low_descriptors() -> None:
+    """A request's files take those numbers, and would replace what ncu and the driver had there."""
+    while os.open(os.devnull, os.O_RDONLY) < LOW_DESCRIPTORS:
+        pass
+
+
 def serve_attached(listener: socket.socket, modules: "Preload", settings: Dict[str, str],
                    lifeline: int) -> None:
     """Serves one request, from a process that ncu has attached to by then. That takes seconds."""
@@ -71,6 +78,7 @@ def serve_attached(listener: socket.socket, modules: "Preload", settings: Dict[s
             for unused in (listener.detach(), ours.detach(), accepting):
                 os.close(unused)
             os.setpgid(0, 0)
+            reserve_low_descriptors()
             preload.start_driver()
             with theirs:
                 request = server.read_request(theirs)
