@@ -43,6 +43,10 @@ size_t pc_template_arguments_size(const char *at)
         return 0;
     for (int depth = 0; at[size] && (size == 0 || depth > 0); size++) {
         parentheses += (at[size] == '(') - (at[size] == ')');
+        /* ncu's pages shorten "at::<unnamed>::f" to "unnamed>::f". */
+        bool is_stray = size > 0 && at[size - 1] != '<' && pc_starts_with(at + size, "unnamed>::");
+        if (is_stray)
+            size += strlen("unnamed>");
         if (parentheses == 0)
             depth += (at[size] == '<') - (at[size] == '>');
     }

@@ -47,6 +47,8 @@ class SameLaunch(TraceTest):
                 ("_Z2mmILi64EEvPf", "void mm<(int)64>(float *)"),
                 ("void (anonymous namespace)::mm<true, 2ul, -1, (a::Mode)3>(float const*)",
                  "void <unnamed>::mm<(bool)1, (unsigned long)2, (int)-1, 3>(const float *)"),
+                ("void a::(anonymous namespace)::mm<4, a::(anonymous namespace)::Log>(int)",
+                 "void unnamed>::mm<4, unnamed>::Log>(int)"),
                 ("void a::b::each<a::b::run<a::Op>(a::Op const&)::{lambda(int)#2}>(int)",
                  "void a::each<void a::run<a::Op>(const T1 &)::[lambda(int) (instance 2)]>(int)")):
             with self.subTest(traced):

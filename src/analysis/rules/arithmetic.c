@@ -43,7 +43,15 @@ static enum pc_rule_result test_instruction_overhead(const struct pc_rule_input 
         return test_tensor_copies(s, draft);
     if (!(fmax(s->issue, s->pipes[PC_PIPE_INT]) >= PC_BOUNDING) || overhead < MOSTLY_OVERHEAD)
         return PC_NOT_FOUND;
-    if (divides) {
+    if (w->in_routine >= MOSTLY_OVERHEAD) {
+        pc_draft_summary(draft, "The integer arithmetic of %s makes %.0f%% of the instructions.",
+                         w->routine, 100 * w->in_routine);
+        pc_draft_action(draft,
+                        "Its cost for each element grows with its block or its bins. Give it "
+                        "less, or use another method, in CUDA if need be.");
+        pc_cite_share(draft, "overhead_instructions_pct", "in it", w->in_routine, PC_AT_LEAST,
+                      MOSTLY_OVERHEAD);
+    } else if (divides) {
         pc_draft_summary(draft,
                          "Integer division or %% by a variable makes %.0f%% of the instructions.",
                          100 * w->divisions.ran);

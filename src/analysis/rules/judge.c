@@ -53,6 +53,8 @@ static const struct pc_rule *const rules[] = {
 
 enum { RULE_COUNT = PC_COUNT(rules) };
 
+#define WORTH_A_REDESIGN 0.5
+
 /* The order in which findings are told. Within each, the larger saving comes first. */
 enum tier { LARGE_FIXES, OTHER_FIXES, THE_ROOF, AFTERTHOUGHTS, SYMPTOMS };
 
@@ -184,7 +186,11 @@ static bool explains(const struct ruling *cause, const struct ruling *symptom,
     if (is_roof(symptom))
         return cause->saving >= LARGE_GAIN &&
                pc_relief_of(&cause->draft.fix, symptom->draft.unit) > 0;
-    if (!has_sure_fix(symptom) || cause->tier > symptom->tier || !comes_before(cause, symptom) ||
+
+    /* Waiting is not worth curing first if a far larger redesign would end it. Waste is. */
+    bool is_told_later = cause->tier > symptom->tier &&
+                         (cause->saving < WORTH_A_REDESIGN || symptom->rule->fills != 0);
+    if (!has_sure_fix(symptom) || is_told_later || !comes_before(cause, symptom) ||
         leaves_waste(&cause->draft.fix, symptom->rule))
         return false;
 

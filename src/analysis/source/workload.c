@@ -99,6 +99,20 @@ static void measure_tile_loop(struct pc_workload *w)
             w->tile_bytes_per_thread += code->sites[i].sass->bytes;
 }
 
+/* Triton's own routines of integer arithmetic, which no change of the indexing would shorten. */
+static void add_routine(struct pc_workload *w, const struct pc_code_site *site)
+{
+    static const char *const routines[] = {"tl.histogram", "tl.sort", "tl.topk"};
+    const char *text = site->location.file ? pc_location_text(site->location) : NULL;
+
+    for (size_t i = 0; text && i < PC_COUNT(routines); i++) {
+        if (strstr(text, routines[i]) && (!w->routine || w->routine == routines[i])) {
+            w->routine = routines[i];
+            w->in_routine += site->executed / w->instructions;
+        }
+    }
+}
+
 static void sum_up(struct pc_workload *w)
 {
     const struct pc_attribution *code = &w->attribution;
@@ -111,6 +125,8 @@ static void sum_up(struct pc_workload *w)
         add_part(&w->ops[site->sass->op], w, site);
         add_marked(w, site, w->marks[i]);
         add_traffic(w, site, w->marks[i]);
+        if (w->language == PC_LANGUAGE_TRITON)
+            add_routine(w, site);
         if (w->marks[i] & PC_MARK_NARROW && (!narrow || site->blamed > narrow->blamed))
             narrow = site;
         if (site->sass->op == PC_OP_CONVERT && pc_equal(site->sass->modifier, "F64"))

@@ -37,6 +37,8 @@ struct pc_workload {
     double wide_bytes;     /* of the loaded and stored ones, those moved 16 or more at a time */
     double multiply_adds;  /* scalar ones, as a share of the instructions */
     bool has_half_data;    /* it multiplies 16-bit floats, or widens them */
+    const char *routine;   /* one of Triton's that works on integers, such as "tl.sort"; or NULL */
+    double in_routine;     /* its share of the instructions */
     bool has_dot; /* its hottest multiply-adds are on a line that asks for a matrix product */
     double double_conversions;    /* to and from FP64, as a share of the instructions */
     double tile_rounds;           /* executions of the busiest load of a tile, by all warps */
