@@ -154,6 +154,30 @@ for work in (lambda: submission.forward(3), lambda: submission.backward(3),
         facts, _ = self.trace()
         self.assertEqual((facts["input_bytes"], facts["output_bytes"]), (4 * (80 + 8), 4 * 5))
 
+    def test_a_build_at_the_first_call_is_made_once_and_not_under_ncu(self):
+        self.write(self.tools / "torch" / "__init__.py", (self.tools / "torch.py").read_text())
+        builds = self.scratch / "builds"
+        self.write(self.tools / "torch" / "utils" / "cpp_extension.py", f"""import os
+
+
+def load_inline(*args, **options):
+    with open({str(builds)!r}, "a") as log:
+        print("-lineinfo" in str(os.environ), "POPCORN_NCU" in os.environ, file=log)
+""")
+        self.write("kernel.py", """import torch
+from torch.utils.cpp_extension import load_inline
+
+
+def custom_kernel(n):
+    load_inline("late", "", cuda_sources="__global__ void late() {}")
+    torch.launch("late", 100)
+    return n
+""")
+        self.evaluator("pass")
+        self.profile()
+        self.assertEqual(list(dict.fromkeys(builds.read_text().splitlines())),
+                         ["True False", "True True"])
+
     def test_torch_compile_is_traced_as_ncu_will_see_it(self):
         self.write(self.tools / "torch" / "__init__.py", (self.tools / "torch.py").read_text())
         self.write(self.tools / "torch" / "_inductor" / "config.py", "comment_origin = False\n")

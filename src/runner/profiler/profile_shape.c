@@ -119,13 +119,17 @@ static int count_without_trace(struct pc_evaluator *evaluator, const char *spec,
     return 0;
 }
 
-/* In place of an earlier shape's copy: the user's own file, unless ncu would see other kernels. */
+/*
+ * In place of an earlier shape's copy: the user's own file, unless ncu would see other kernels, or
+ * need another build. One that the first call starts would look like a stall of ncu's.
+ */
 static int put_traced_source(struct pc_evaluator *evaluator, struct pc_error *err)
 {
     const struct pc_submission *original = evaluator->job->request->submission;
+    const struct pc_submission *profiled = &evaluator->job->wrap->copy;
     struct pc_submission copy;
 
-    if (!pc_line_info_changes_kernels(&evaluator->job->wrap->copy))
+    if (!pc_line_info_changes_kernels(profiled) && !pc_line_info_needs_nvcc(profiled))
         return pc_evaluator_put_submission(evaluator, original, err);
 
     int result = pc_add_line_info(&copy, original, err);

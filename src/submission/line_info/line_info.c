@@ -74,6 +74,11 @@ int pc_add_line_info(struct pc_submission *copy, const struct pc_submission *sub
     return result;
 }
 
+bool pc_line_info_needs_nvcc(const struct pc_submission *copy)
+{
+    return strstr(pc_buf_text(&copy->text), pc_preludes[PC_PRELUDE_NVCC]) != NULL;
+}
+
 /* Inductor's comments are part of the text by which it caches, shares and numbers its kernels. */
 bool pc_line_info_changes_kernels(const struct pc_submission *copy)
 {

@@ -14,6 +14,8 @@
  */
 int pc_add_line_info(struct pc_submission *copy, const struct pc_submission *submission,
                      struct pc_error *err);
+/* Whether such a copy has a build of its own with nvcc, which can take minutes. */
+bool pc_line_info_needs_nvcc(const struct pc_submission *copy);
 /* Whether such a copy may get other kernels, or names for them, than its original would. */
 bool pc_line_info_changes_kernels(const struct pc_submission *copy);
 
