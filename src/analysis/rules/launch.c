@@ -80,10 +80,17 @@ static enum pc_rule_result test_small_grid(const struct pc_rule_input *input,
     if (blocks < s->sms) {
         fix.idle = 1 - blocks / s->sms;
 
-        pc_draft_summary(
-            draft, "The grid has %.0f block%s for %.0f SMs, so %.0f sit idle%s.", s->blocks,
-            s->blocks == 1 ? "" : "s", s->sms, s->sms - blocks,
-            fix.hidden > fix.idle + 0.1 ? ", and the rest have too few warps to hide latency" : "");
+        bool lacks_warps = fix.hidden > fix.idle + 0.1;
+        if (lacks_warps && fix.idle < UNEVEN)
+            pc_draft_summary(draft,
+                             "The grid has %.0f blocks for %.0f SMs, and one block has too few "
+                             "warps to hide latency.",
+                             s->blocks, s->sms);
+        else
+            pc_draft_summary(draft, "The grid has %.0f block%s for %.0f SMs, so %.0f sit idle%s.",
+                             s->blocks, s->blocks == 1 ? "" : "s", s->sms, s->sms - blocks,
+                             lacks_warps ? ", and the rest have too few warps to hide latency"
+                                         : "");
         /* The new blocks go to the idle SMs first. */
         fix.hidden = fmax(1 - (1 - fix.hidden) / (1 - fix.idle), 0);
         pc_cite_count(draft, s->names->blocks, "blocks", s->blocks, PC_AT_MOST, s->sms);
