@@ -92,6 +92,7 @@ def serve_attached(listener: socket.socket, modules: "Preload", settings: Dict[s
     finally:
         if job:
             server.signal_group(job, signal.SIGKILL)
+            server.remove_leavings(job)
         server.remove_leavings(os.getpid())
         os._exit(0)
 
