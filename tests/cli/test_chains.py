@@ -1,4 +1,4 @@
-"""Chains, spins and the shares of phases, in a recording that tests/on_phases.py made on an H100."""
+"""Chains, spins and shares of phases, in a recording that tests/on_phases.py made on an H100."""
 import sys
 
 from harness import DATA
