@@ -250,11 +250,11 @@ static struct pc_location line_at_depth(const struct pc_code_site *site, size_t 
 
     for (const struct pc_frame *frame = call; frame && pc_has_caller(frame); frame = frame->caller)
         own_depth++;
-    if (own_depth <= depth)
-        return site->location;
-    for (; own_depth > depth; own_depth--)
+    for (size_t at = own_depth; call && at > depth; at--)
         call = call->caller;
-    return call->location.file->is_library ? site->location : call->location;
+    if (!call || own_depth <= depth || call->location.file->is_library)
+        return site->location;
+    return call->location;
 }
 
 /* A kernel may be little more than one call. Its phases are then those of that function. */
