@@ -1,8 +1,7 @@
 /* Blocks that wait: for their own last step, or for another block. */
-#include <stdio.h>
-
 #include "analysis/rules/rules.h"
 #include "analysis/source/phases.h"
+#include "base/text.h"
 
 #define LONG_CHAIN 16
 /* A tiled loop loads in each of its rounds, and so could be split among blocks. */
@@ -39,6 +38,11 @@ static bool has_many_steps(const struct pc_rule_input *input)
     return loads <= ops[PC_OP_BARRIER].ran && steps >= LONG_CHAIN && share >= MOST_OF_A_BLOCK;
 }
 
+static bool is_narrow(const struct pc_phase *phase, const struct pc_phases *phases)
+{
+    return round(phase->working_warps) <= phases->block_warps / 2;
+}
+
 /* Steps within a warp need no barrier. They show as phases that few warps work through on chip. */
 static double narrow_share(const struct pc_phases *phases)
 {
@@ -47,7 +51,7 @@ static double narrow_share(const struct pc_phases *phases)
     for (size_t i = 0; i < phases->count; i++) {
         const struct pc_phase *phase = &phases->items[i];
 
-        if (phase->global_loads < 1 && round(phase->working_warps) <= phases->block_warps / 2)
+        if (phase->global_loads < 1 && is_narrow(phase, phases))
             share += phase->share * (1 - phase->spinning);
     }
     return share;
@@ -114,7 +118,7 @@ static enum pc_rule_result test_serial_chain(const struct pc_rule_input *input,
     double share, steps = chain_steps(&input->phases, &share);
     char chain[64] = "steps on a few of its warps";
     if (has_many_steps(input)) {
-        (void)snprintf(chain, sizeof chain, "%.0f steps between barriers", steps);
+        pc_format(chain, sizeof chain, "%.0f steps between barriers", steps);
         pc_cite_count(draft, "chain_steps", "steps", round(steps), PC_AT_LEAST, LONG_CHAIN);
     } else {
         share = narrow_share(&input->phases);
@@ -124,7 +128,7 @@ static enum pc_rule_result test_serial_chain(const struct pc_rule_input *input,
         "Each block runs a chain of %s, which more blocks would not shorten. Its longest phase "
         "takes %.0f%% of the time, with %.0f of %.0f warps at work.",
         chain, 100 * longest->share, longest->working_warps, input->phases.block_warps);
-    if (round(longest->working_warps) <= input->phases.block_warps / 2)
+    if (is_narrow(longest, &input->phases))
         pc_draft_action(draft, "Shorten that phase: share it among all the warps, or let the "
                                "others start on the next step meanwhile.");
     else

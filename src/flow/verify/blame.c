@@ -55,6 +55,12 @@ bool pc_ran_out_of_memory(const struct pc_case_result *result)
            mentions(result, "Create(handle)");
 }
 
+/* A rerun that lacked memory shows nothing about the kernel. */
+static bool has_failed_again(const struct pc_verify_case *rerun)
+{
+    return has_failed(rerun) && !pc_ran_out_of_memory(&rerun->result);
+}
+
 static void excuse(struct pc_verifier *verifier, struct pc_verify_case *item, const char *reason)
 {
     item->result.verdict = PC_CASE_REFUSED;
@@ -179,7 +185,7 @@ static int blame_order(struct pc_verifier *verifier, const struct pc_case_batch 
         const char *const specs[] = {pair[0].spec, pair[1].spec};
         if (pc_verifier_rerun(verifier, PC_WAY_DIRECT, pair, PC_COUNT(pair), err) < 0)
             return -1;
-        if (!has_failed(&pair[1]) || pc_ran_out_of_memory(&pair[1].result))
+        if (!has_failed_again(&pair[1]))
             continue;
         add_problem(verifier,
                     (struct pc_verify_problem){
@@ -205,7 +211,7 @@ static int blame_if_it_fails(struct pc_verifier *verifier, const struct pc_verif
 
     if (pc_verifier_rerun(verifier, PC_WAY_PROBED, &again, 1, err) < 0)
         return -1;
-    if (!has_failed(&again) || pc_ran_out_of_memory(&again.result))
+    if (!has_failed_again(&again))
         return 0;
     if (check != item->check && pc_verifier_control(verifier, &control, 1, err) < 0)
         return -1;
@@ -303,7 +309,7 @@ int pc_verifier_blame(struct pc_verifier *verifier, const struct pc_case_batch *
     if (!pc_case_ended_its_process(item) &&
         pc_verifier_rerun(verifier, PC_WAY_DIRECT, &alone, 1, err) < 0)
         return -1;
-    if (has_failed(&alone) && !pc_ran_out_of_memory(&alone.result)) {
+    if (has_failed_again(&alone)) {
         blame_input(verifier, is_plain || item->result.facts ? item : &alone, &alone);
         return 0;
     }

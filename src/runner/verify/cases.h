@@ -34,8 +34,7 @@ struct pc_case_batch {
     double now_s;        /* on the clock of the cases' deadlines */
     double limit_s;      /* from now */
     bool is_strict;      /* the limit includes compiling */
-    bool is_timed_alike; /* the shapes' times are the evaluator's own, so a far longer run is a hang
-                          */
+    bool is_timed_alike; /* the shapes' times include a start, so they can show a hang */
     /* Or NULL. Hears which case is running. */
     void (*on_case)(void *context, const struct pc_verify_case *item);
     void *context;
