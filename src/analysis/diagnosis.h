@@ -61,6 +61,7 @@ struct pc_finding {
     /* "pipe", "limiter" or "unit" and its value, for the findings that have one. */
     const char *qualifier_key, *qualifier;
     double saving; /* of the kernel's time, that a fix should save; NAN without an estimate */
+    int growth;    /* how many times as much work the action gives a block, or 0 */
     bool is_roof;
     bool is_at_best;        /* of a roof: needed work fills it as the best kernels do */
     const char *symptom_of; /* the id of the finding that explains this one */
@@ -167,6 +168,7 @@ struct pc_kernel_diagnosis {
     int compute_capability; /* 90 for 9.0 */
     bool has_counters, is_amd;
     bool is_cache_flush;                  /* a timer's, and no work of the user's */
+    bool needs_passes;                    /* a library's routine that cannot do with one */
     const char *library;                  /* "cuBLAS"; NULL for a kernel that may be the user's */
     const char *library_advice;           /* then, what its caller can do in general */
     struct pc_source_line *launched_from; /* lines of the host's program, the costliest first */

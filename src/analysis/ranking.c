@@ -154,3 +154,21 @@ void pc_rank_kernels(struct pc_shape_diagnosis *shape, struct pc_arena *arena)
     group_instances(shape, arena);
     qsort(shape->kernels, shape->kernel_count, sizeof *shape->kernels, heaviest_first);
 }
+
+struct pc_headline pc_headline_of(const struct pc_shape_diagnosis *shape)
+{
+    const struct pc_call *call = &shape->assessment.call;
+    struct pc_headline out = {.kernel = shape->kernel_count > 0 ? shape->kernels : NULL};
+
+    if (out.kernel && out.kernel->finding_count > 0) {
+        double busy = call->total_ns > 0 ? call->busy_ns / call->total_ns : 1;
+
+        out.finding = out.kernel->findings;
+        out.saving =
+            fmax(out.finding->saving * pc_ranked_share(out.kernel) * busy, PC_LEAST_SAVING);
+    }
+    if (shape->finding_count > 0 && fmax(shape->findings->saving, PC_LEAST_SAVING) > out.saving)
+        return (struct pc_headline){NULL, shape->findings,
+                                    fmax(shape->findings->saving, PC_LEAST_SAVING)};
+    return out;
+}

@@ -19,4 +19,17 @@ double pc_ranked_share(const struct pc_kernel_diagnosis *kernel);
 bool pc_is_covered_by_first(const struct pc_shape_diagnosis *shape, size_t count,
                             const struct pc_kernel_diagnosis *kernel);
 
+/* What a finding without an estimate counts for, so that it leads only if no other does. */
+#define PC_LEAST_SAVING 1e-6
+
+/* A shape's first finding. Either pointer may be NULL; with no kernel, it is about the call. */
+struct pc_headline {
+    const struct pc_kernel_diagnosis *kernel;
+    const struct pc_finding *finding;
+    double saving; /* of the shape's time */
+};
+
+/* The call's or the heaviest kernel's, whichever should save more. */
+struct pc_headline pc_headline_of(const struct pc_shape_diagnosis *shape);
+
 #endif

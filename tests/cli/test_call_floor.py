@@ -5,13 +5,13 @@ from traces import TraceTest, counted, launch
 GB = 10**9
 
 
-def moving(name, read, written, dram=90):
+def moving(name, read, written, dram=90, **changes):
     """At 4 GB a millisecond."""
     return counted(name, us=(read + written) / 4e6, dram=dram, **{
         "dram__bytes_read.sum": read, "dram__bytes_write.sum": written,
         "memory_l2_theoretical_sectors_global": (read + written) / 32,
         "memory_l2_theoretical_sectors_global_ideal": (read + written) / 32,
-        "sm__pipe_fma_cycles_active" + ELAPSED: 2})
+        "sm__pipe_fma_cycles_active" + ELAPSED: 2, **changes})
 
 
 class CallFloorTest(TraceTest):
@@ -52,6 +52,23 @@ class CallFloorTest(TraceTest):
         self.assertAlmostEqual(found["duration_ns"] / found["floor_ns"], 3, delta=0.1)
         self.assertEqual(ids(shape["findings"]), ["extra_traffic"])
         self.assertNotIn("fuse", shape["findings"][0]["action"])
+
+    def test_spills_are_not_blamed_on_passes_over_the_data(self):
+        sectors = {"memory_l2_theoretical_sectors_global": 2 * GB / 32,
+                   "memory_l2_theoretical_sectors_global_ideal": 2 * GB / 32,
+                   "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum": 2 * GB / 32,
+                   "l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum": 8 * GB / 32}
+        shape = self.shape(self.run_of(moving("row", 5 * GB, 5 * GB, **sectors), input_bytes=GB,
+                                       output_bytes=GB))
+        self.assertEqual(shape["findings"], [])
+        self.assertEqual(ids(shape["kernels"][0]["findings"])[0], "local_memory")
+
+    def test_a_sorts_passes_cannot_be_fused_but_its_indices_can_go(self):
+        for space, advice in {"at_cuda_detail::cub": "SortKeys", "cub": "begin_bit"}.items():
+            sort = moving(f"void {space}::DeviceRadixSortOnesweepKernel<float>()", 6 * GB, 6 * GB)
+            shape = self.shape(self.run_of(sort, input_bytes=GB, output_bytes=GB))
+            self.assertEqual(shape["findings"], [])
+            self.assertIn(advice, shape["kernels"][0]["findings"][0]["action"])
 
     def test_an_output_that_may_be_updated_in_place_is_allowed_for(self):
         for read, may_be in {2 * GB: True, 3 * GB: False}.items():

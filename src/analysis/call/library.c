@@ -42,6 +42,7 @@ static const struct sign reserved[] = {
     {"magma_*", {"MAGMA", NULL, PC_ROUTINE_SOLVER}},
     {"cusolver::* cusolverDx::*", {"cuSOLVER", NULL, PC_ROUTINE_SOLVER}},
     {"cusparse::* cusparse_*", {"cuSPARSE", NULL, PC_ROUTINE_OTHER}},
+    {"cub::*Sort*", {"CUB", NULL, PC_ROUTINE_SORT}},
     {"cub::*", {"CUB", NULL, PC_ROUTINE_REDUCTION}},
     {"thrust::*", {"Thrust", NULL, PC_ROUTINE_OTHER}},
     {"ncclKernel* ncclDevKernel*", {"NCCL", NULL, PC_ROUTINE_COLLECTIVE}},
@@ -89,12 +90,13 @@ static const struct sign within[] = {
 static const struct sign torch_routines[] = {
     {"*copy_kernel* *CatArrayBatchedCopy*", {TORCH, "copy", PC_ROUTINE_COPY}},
     {"*FillFunctor*", {TORCH, "fill", PC_ROUTINE_ELEMENTWISE}},
+    {"*[Ss]ort* *fill_reverse_indices*", {TORCH, NULL, PC_ROUTINE_SORT}},
     {"*index* *gather* *scatter*", {TORCH, "indexing", PC_ROUTINE_OTHER}},
     {"*elementwise_kernel*", {TORCH, "elementwise", PC_ROUTINE_ELEMENTWISE}},
     {"*reduce_kernel*", {TORCH, "reduce", PC_ROUTINE_REDUCTION}},
     {"*layer_norm* *LayerNorm* *RowwiseMoments*", {TORCH, "layer norm", PC_ROUTINE_REDUCTION}},
     {"*[Ss]oft[Mm]ax*", {TORCH, "softmax", PC_ROUTINE_REDUCTION}},
-    {"*[Ss]can* *[Ss]ort* *Histogram*", {TORCH, NULL, PC_ROUTINE_REDUCTION}},
+    {"*[Ss]can* *Histogram*", {TORCH, NULL, PC_ROUTINE_REDUCTION}},
     {"*conv_depthwise* *im2col*", {TORCH, NULL, PC_ROUTINE_CONVOLUTION}},
 };
 

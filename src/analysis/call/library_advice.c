@@ -122,6 +122,15 @@ static const char *advise_tensor_cores(struct pc_arena *arena, enum pc_routine r
     return pc_arena_printf(arena, "Let it use the tensor cores%s. %s", layout, types);
 }
 
+static const char *advise_sort(const struct pc_library *library)
+{
+    if (pc_equal(library->name, PC_LIBRARY_TORCH))
+        return "torch.sort always moves an 8-byte index with each key. If you need only the "
+               "values, call cub::DeviceRadixSort::SortKeys from CUDA, straight into the output.";
+    return "Your own kernel is unlikely to beat it. It makes a pass for every 8 bits, so sort only "
+           "the bits that differ (begin_bit, end_bit), and no values that you do not need.";
+}
+
 static const char *find_remedy(enum pc_routine routine, enum trouble trouble, bool is_only_launch)
 {
     size_t row = 0;
@@ -146,6 +155,8 @@ const char *pc_library_advice(struct pc_arena *arena, const struct pc_library *l
                "before each trial.";
     if (trouble == FP32 && (routine == PC_ROUTINE_MATMUL || routine == PC_ROUTINE_CONVOLUTION))
         remedy = advise_tensor_cores(arena, routine, call);
+    else if (routine == PC_ROUTINE_SORT)
+        remedy = advise_sort(library);
     else
         remedy = find_remedy(routine, trouble, call->is_only_launch);
     return pc_arena_printf(arena, "This is a library kernel (%s), so change the call. %s",

@@ -74,6 +74,14 @@ static double transferred_bytes(const struct pc_capture *timed)
     return bytes;
 }
 
+/* Spills and wasted sectors, which its threads did not ask for, are the kernel's own findings. */
+static bool moves_mostly_waste(const struct pc_signals *s)
+{
+    return s->dram_read_bytes + s->dram_written_bytes >
+               2 * (s->wanted_bytes + pc_or(s->tma_bytes, 0)) &&
+           (s->local_share > 0.1 || s->excess_sectors > 0.1);
+}
+
 /* Which bytes are the extra ones is not known, so each kernel loses the same share. */
 static double price_extra(const struct pc_shape_diagnosis *shape, const struct pc_capture *capture,
                           double extra)
@@ -84,7 +92,7 @@ static double price_extra(const struct pc_shape_diagnosis *shape, const struct p
          kernel < shape->kernels + shape->kernel_count; kernel++) {
         struct pc_signals s;
 
-        if (read_kernel(&s, kernel, capture) == 0)
+        if (read_kernel(&s, kernel, capture) == 0 || kernel->needs_passes || moves_mostly_waste(&s))
             continue;
 
         /* What the SMs fetch again from L2, as tiles of a product do, is no part of it. */

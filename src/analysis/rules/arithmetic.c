@@ -60,7 +60,9 @@ static enum pc_rule_result test_instruction_overhead(const struct pc_rule_input 
                             .any = "Use a shift or a mask for a power of two, make the divisor a "
                                    "compile-time constant, or step the index without dividing.",
                             .triton = "Make the divisor a tl.constexpr, or use a 2-D block or "
-                                      "grid, which needs no // or %."});
+                                      "grid, which needs no // or %.",
+                            .helion = "Fix the divisor with hl.specialize, or tile each dimension "
+                                      "by itself, which needs no // or %."});
         pc_cite_share(draft, "division_instructions_pct", "dividing", w->divisions.ran, PC_AT_LEAST,
                       MANY_DIVISIONS);
     } else {
@@ -73,7 +75,9 @@ static enum pc_rule_result test_instruction_overhead(const struct pc_rule_input 
                 .any = "Make loop bounds and strides compile-time constants so that loops unroll, "
                        "and move bounds checks and index arithmetic out of the inner loop.",
                 .triton = "Make sizes and strides tl.constexpr, drop masks that are always true, "
-                          "and advance pointers instead of recomputing them."});
+                          "and advance pointers instead of recomputing them.",
+                .helion = "Set static_shapes=True, and choose block_sizes that divide the sizes "
+                          "and are long in the last dimension, so that the masks go."});
         pc_cite_share(draft, "overhead_instructions_pct", "overhead", overhead, PC_AT_LEAST,
                       MOSTLY_OVERHEAD);
     }
@@ -111,8 +115,7 @@ static enum pc_rule_result test_needless_fp64(const struct pc_rule_input *input,
         (struct pc_advice){
             .any = "Write literals as floats (0.5f, not 0.5), call the float functions (expf, "
                    "sqrtf), and keep no variable a double.",
-            .triton =
-                "Keep values in tl.float32: look for float64 tensors, accumulators and casts."});
+            .triton = "Keep values in float32: look for float64 tensors, accumulators and casts."});
     pc_cite_share(draft, "pipe_busy_pct", "FP64 or conversion pipe", load, PC_AT_LEAST, BUSY_FP64);
     return pc_draft_fix(
         draft, (struct pc_fix){.arithmetic = w->double_conversions + doubles.ran / 2,
@@ -149,6 +152,8 @@ static enum pc_rule_result test_slow_math(const struct pc_rule_input *input, str
                 "rsqrtf) or --use_fast_math. Multiply by a reciprocal that is computed once.",
             .triton = "If the tolerance allows, use tl.exp2, tl.rsqrt and tl.sigmoid in place of "
                       "libdevice's functions. Multiply by a reciprocal that is computed once.",
+            .helion = "If the tolerance allows, pass fast_math=True to helion.kernel, and use "
+                      "torch.exp2 and torch.rsqrt. Multiply by a reciprocal that is computed once.",
             .cute = "If the tolerance allows, pass fastmath=True. Multiply by a reciprocal that is "
                     "computed once."});
     pc_cite_share(draft, "slow_math_instructions_pct", "on those lines", w->slow_math.ran,

@@ -70,7 +70,9 @@ static double global_queue(const struct pc_rule_input *input, struct pc_draft *d
         (struct pc_advice){.any = "Reduce within each warp and block first, and issue one atomic "
                                   "per block; or spread the addresses.",
                            .triton = "Sum in registers first (tl.sum, or an accumulator across the "
-                                     "loop), and issue the atomics once per program."});
+                                     "loop), and issue the atomics once per program.",
+                           .helion = "Sum within the tile first, or across an inner hl.tile loop, "
+                                     "and call hl.atomic_add once for each outer tile."});
     if (!pc_is_missing(s->atomic_hot))
         return queue_by_slice(s, draft);
     if (!pc_is_missing(s->atomic_sectors_per_cycle))

@@ -9,6 +9,11 @@
 #define UNEVEN 0.15
 #define FEW_WARPS 0.4
 #define LOW_LIMIT 0.5
+#define MANY_WAVES 4
+#define NARROW_BLOCK_WARPS 2
+/* A GPU starts about one block a cycle, and at this rate that no longer holds it back. */
+#define EASY_BLOCKS_PER_CYCLE 0.25
+#define MOST_GROWTH 1024
 /* The driver sizes shared memory to the other limits, so a tie means little below this. */
 #define BIG_TILE_BYTES 32768
 
@@ -107,6 +112,11 @@ static enum pc_rule_result test_small_grid(const struct pc_rule_input *input,
                          at_once, s->blocks);
     pc_draft_action(draft, "Launch more blocks: give each a smaller piece, or split a long loop or "
                            "reduction across blocks.");
+    if (fix.hidden > 0 && s->block_size <= NARROW_BLOCK_WARPS * s->warp_size &&
+        pc_is_triton_code(input->workload)) {
+        pc_draft_more(draft, " Raise num_warps to 4 or 8 too.");
+        draft->finding.qualifier = "narrow_blocks";
+    }
     cite_occupancy(s, draft);
     return pc_draft_fix(draft, fix);
 }
@@ -215,13 +225,56 @@ static void name_limiter(const struct pc_rule_input *input, struct pc_draft *dra
         pc_draft_summary(
             draft, "Blocks of %.0f threads cap occupancy at %.0f%%: an SM holds only %.0f blocks.",
             s->block_size, percent, s->blocks_allowed[limiter]);
-        pc_draft_action(draft, "Use 128 to 256 threads per block (num_warps=4 or 8 in Triton).");
+        pc_draft_action(draft,
+                        "Use 128 to 256 threads per block. In Triton that is num_warps=4 or 8, "
+                        "and a block that is as many times as large.");
     } else {
         pc_draft_summary(draft,
                          "A block's resources cap occupancy at %.0f%%, too low to hide latency.",
                          percent);
         pc_draft_action(draft, "Make blocks need less, so that more of them fit on an SM.");
     }
+}
+
+void pc_advise_growth(struct pc_draft *draft, const struct pc_rule_input *input, int least)
+{
+    const struct pc_signals *s = input->signals;
+    double cycles_at_floor =
+        s->cycles * pc_or(input->floor.ns / s->duration_ns, pc_busiest_unit(s));
+    double needed = s->blocks / (EASY_BLOCKS_PER_CYCLE * cycles_at_floor);
+    int growth = least;
+
+    while (growth < needed && growth < MOST_GROWTH)
+        growth *= 2;
+    draft->finding.growth = growth;
+    if (input->workload->language == PC_LANGUAGE_HELION)
+        pc_draft_action(draft,
+                        "Make the tile %d times as large (block_sizes), in its last dimension "
+                        "first, with the same num_warps.",
+                        growth);
+    else if (input->workload->language == PC_LANGUAGE_TRITON)
+        pc_draft_action(draft,
+                        "Make the block %d times as large with the same num_warps, or loop over "
+                        "several blocks in each program.",
+                        growth);
+    else
+        pc_draft_action(
+            draft, "Give each block %d times as much work, spread evenly over its warps.", growth);
+}
+
+/* A cap that is far from being reached is not what keeps the warps few. */
+static bool blocks_end_too_soon(const struct pc_rule_input *input)
+{
+    const struct pc_signals *s = input->signals;
+
+    if (!(s->occupancy <= s->occupancy_limit / 2))
+        return false;
+    if (s->occupancy_limit > LOW_LIMIT)
+        return true;
+    /* More threads cure both in CUDA. In Triton they only share out the same work. */
+    if (pc_tightest_limiter(s) == PC_LIMITER_BLOCKS && !pc_is_triton_code(input->workload))
+        return false;
+    return s->waves >= MANY_WAVES;
 }
 
 static enum pc_rule_result test_low_occupancy(const struct pc_rule_input *input,
@@ -238,24 +291,25 @@ static enum pc_rule_result test_low_occupancy(const struct pc_rule_input *input,
     if (pc_is_missing(s->occupancy_limit))
         return PC_NOT_JUDGED;
     draft->finding.qualifier_key = "limiter";
-    if (s->occupancy_limit <= LOW_LIMIT) {
-        name_limiter(input, draft);
-    } else if (s->occupancy <= s->occupancy_limit / 2) {
+    if (blocks_end_too_soon(input)) {
         draft->finding.qualifier = "block_lifetime";
         pc_draft_summary(
             draft, "Occupancy is %.0f%% of a possible %.0f%%: warps end faster than blocks start.",
             100 * s->occupancy, 100 * s->occupancy_limit);
-        pc_draft_action(draft, "Give each block more work, spread evenly over its warps.");
+        pc_advise_growth(draft, input, 4);
+    } else if (s->occupancy_limit <= LOW_LIMIT) {
+        name_limiter(input, draft);
     } else {
         return PC_NOT_FOUND;
     }
     cite_occupancy(s, draft);
-    pc_cite_share(draft, s->names->occupancy_limit, "its limit", s->occupancy_limit, PC_AT_MOST,
-                  LOW_LIMIT);
+    if (!blocks_end_too_soon(input))
+        pc_cite_share(draft, s->names->occupancy_limit, "its limit", s->occupancy_limit, PC_AT_MOST,
+                      LOW_LIMIT);
     pc_cite_share(draft, "busiest_unit_pct", "busiest unit", pc_busiest_unit(s), PC_AT_MOST,
                   PC_BOUNDING);
     /* Registers are given up at a price, so count on only one block more. */
-    if (pc_tightest_limiter(s) == PC_LIMITER_REGISTERS && s->occupancy_limit <= LOW_LIMIT)
+    if (pc_tightest_limiter(s) == PC_LIMITER_REGISTERS && !blocks_end_too_soon(input))
         hidden = fmin(hidden, 1 / (s->blocks_allowed[PC_LIMITER_REGISTERS] + 1));
     /* With under two waves, only the blocks that now wait could join those that run. */
     if (s->waves > 1 && s->waves < 2)

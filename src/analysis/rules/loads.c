@@ -66,7 +66,7 @@ static void advise_reuse(const struct pc_rule_input *input, struct pc_draft *dra
 
     if (!pc_can_add_registers(s) && !pc_can_add_warps(s))
         how = "the registers are full, so make the tile of outputs squarer, and not larger.";
-    else if (w->language == PC_LANGUAGE_TRITON)
+    else if (pc_is_triton_code(w))
         how = "double the block of outputs that a program computes.";
     else if (s->pipes[PC_PIPE_TENSOR] >= 0.05)
         how = "give each warp and block a larger tile of outputs.";
@@ -134,7 +134,7 @@ static void advise_larger_tile(const struct pc_rule_input *input, struct pc_draf
             .cute = s->compute_capability / 10 == 10
                         ? "Use a larger mma_tiler_mn, a cluster with multicast, or CtaGroup.TWO."
                         : NULL});
-    if (input->workload->language == PC_LANGUAGE_TRITON)
+    if (pc_is_triton_code(input->workload))
         pc_draft_action(draft,
                         "Double one side of the output tile (128x256 suits 16-bit types)%s, and "
                         "keep 3 or 4 stages.",
@@ -225,6 +225,11 @@ static enum pc_rule_result test_narrow_accesses(const struct pc_rule_input *inpu
                         "these %.0f warps, with sizes and strides that Triton knows to be "
                         "multiples of 16 (tl.constexpr, tl.multiple_of).",
                         elements, elements * s->block_size, s->block_size / s->warp_size);
+    else if (w->language == PC_LANGUAGE_HELION)
+        pc_draft_action(draft,
+                        "Give each thread %d contiguous elements: a tile of at least %.0f for "
+                        "these %.0f warps, long in its last dimension, with static_shapes=True.",
+                        elements, elements * s->block_size, s->block_size / s->warp_size);
     else if (w->language == PC_LANGUAGE_CUTE)
         pc_draft_action(draft, "Use a copy atom with num_bits_per_copy=128.");
     else
@@ -267,12 +272,11 @@ static enum pc_rule_result test_little_work_per_thread(const struct pc_rule_inpu
                      "A thread moves only %.0f byte%s, so starting blocks, indexing and combining "
                      "results outweigh the work.",
                      fmax(bytes, 1), bytes < 1.5 ? "" : "s");
-    pc_draft_advice(
-        draft, input,
-        (struct pc_advice){.any = "Give each thread 8 or more elements: launch a few blocks per "
-                                  "SM, and loop over the data with 16-byte accesses.",
-                           .triton = "Make the block 8 times as large with the same num_warps, or "
-                                     "loop over several blocks in each program."});
+    if (pc_is_triton_code(w))
+        pc_advise_growth(draft, input, 8);
+    else
+        pc_draft_action(draft, "Give each thread 8 or more elements: launch a few blocks per SM, "
+                               "and loop over the data with 16-byte accesses.");
     pc_cite_count(draft, "bytes_per_thread", "bytes a thread", round(bytes), PC_AT_MOST, FEW_BYTES);
     pc_cite_count(draft, s->names->waves, "waves", round(s->waves), PC_AT_LEAST, MANY_WAVES);
     return pc_draft_fix(

@@ -55,7 +55,7 @@ static void explain_strided(const struct pc_rule_input *input, struct pc_draft *
 
     pc_draft_summary(draft, "%s are strided or scattered: %.0f%% of the traffic is wasted.",
                      name_accesses(s->wasteful), 100 * s->excess_sectors);
-    if (input->workload->language == PC_LANGUAGE_TRITON)
+    if (pc_is_triton_code(input->workload))
         pc_draft_action(draft,
                         "Make the block's addresses contiguous along one axis. To transpose, load "
                         "a 2-D tile and store it transposed; Triton reorders it for you.");
@@ -94,6 +94,9 @@ static void explain_split(const struct pc_rule_input *input, struct pc_draft *dr
                 "Triton splits a vector that it cannot prove aligned, as after a shift of the "
                 "index. If it is aligned, say so with tl.multiple_of. If not, let each thread take "
                 "one element at a time: loop over blocks of 32 x num_warps elements.",
+            .helion = "A vector is split if it may not be aligned, as after a shift of the index. "
+                      "Let each thread take one element of a row: a last block size of 32 x "
+                      "num_warps, with more rows in the tile.",
             .cute =
                 "Use a copy atom with num_bits_per_copy=128, on a tensor with assumed_align=16."});
 }
@@ -243,7 +246,7 @@ static enum pc_rule_result test_local_memory(const struct pc_rule_input *input,
     if (s->local_share < MOSTLY_LOCAL)
         return PC_NOT_FOUND;
     /* Triton has no arrays to index, so it uses local memory only to spill. */
-    if (s->spills > 0 || input->workload->language == PC_LANGUAGE_TRITON) {
+    if (s->spills > 0 || pc_is_triton_code(input->workload)) {
         pc_draft_summary(
             draft, "Registers spill to local memory, which makes %.0f%% of the memory traffic.",
             100 * s->local_share);

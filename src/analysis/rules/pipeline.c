@@ -43,7 +43,7 @@ static void advise_overlap(const struct pc_rule_input *input, struct pc_draft *d
     } else if (!pc_can_scale_shared(input->signals, (stages + 1) / stages)) {
         pc_draft_action(draft, "Shared memory has no room for another stage. Halve the tiles' "
                                "depth (along K), and keep twice as many stages.");
-    } else if (input->workload->language == PC_LANGUAGE_TRITON && stages >= 2) {
+    } else if (pc_is_triton_code(input->workload) && stages >= 2) {
         bool fits = pc_can_scale_shared(input->signals, DEEP_PIPELINE / stages);
 
         pc_draft_action(draft, "Raise num_stages from %.0f to %.0f.", stages,
@@ -125,6 +125,9 @@ static enum pc_rule_result test_exposed_epilogue(const struct pc_rule_input *inp
                        "persistent loop.",
                 .triton = "Loop over tiles in one program for each SM, store through a tensor "
                           "descriptor, and read no output that is overwritten.",
+                .helion =
+                    "Try pid_type=\"persistent_blocked\" and indexing=\"tensor_descriptor\" in "
+                    "the Config, and read no output that is overwritten.",
                 .cute =
                     "Store with TMA, and overlap it with the next tile: "
                     "StaticPersistentTileScheduler, epilogue warps and two accumulator stages."});

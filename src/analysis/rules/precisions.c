@@ -9,15 +9,15 @@ static const struct {
     int least_capability;
     const char *words[PC_DIALECTS];
 } types[PC_PRECISIONS] = {
-    [PC_BF16] = {80, {"bf16", "bfloat16 operands", "bfloat16", "bfloat16"}},
-    [PC_FP16] = {70, {"fp16", "float16 operands", "float16", "float16"}},
+    [PC_BF16] = {80, {"bf16", "bfloat16 operands", "bfloat16 operands", "bfloat16", "bfloat16"}},
+    [PC_FP16] = {70, {"fp16", "float16 operands", "float16 operands", "float16", "float16"}},
     [PC_TF32] = {80,
-                 {"TF32", "input_precision=\"tf32\"",
+                 {"TF32", "input_precision=\"tf32\"", "dot_precision=\"tf32\"",
                   "TF32 (torch.backends.cuda.matmul.allow_tf32 = True)",
                   "TF32 (torch.backends.cudnn.allow_tf32 = True)"}},
     [PC_TF32X3] = {80,
                    {"three TF32 products of high and low halves", "input_precision=\"tf32x3\"",
-                    "three TF32 products of high and low halves",
+                    "dot_precision=\"tf32x3\"", "three TF32 products of high and low halves",
                     "three TF32 convolutions of high and low halves"}},
 };
 

@@ -97,8 +97,12 @@ double pc_while_active(const struct pc_signals *s, double load)
 void pc_draft_advice(struct pc_draft *draft, const struct pc_rule_input *input,
                      struct pc_advice advice)
 {
+    if (!advice.helion)
+        advice.helion = advice.triton;
+
     const char *const by_language[] = {[PC_LANGUAGE_CUDA] = advice.cuda,
                                        [PC_LANGUAGE_TRITON] = advice.triton,
+                                       [PC_LANGUAGE_HELION] = advice.helion,
                                        [PC_LANGUAGE_CUTE] = advice.cute,
                                        [PC_LANGUAGE_HIP] = advice.hip};
     const char *text = by_language[input->workload->language];

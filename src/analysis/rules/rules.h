@@ -79,13 +79,16 @@ void pc_draft_summary(struct pc_draft *draft, const char *format, ...) PC_PRINTF
 void pc_draft_action(struct pc_draft *draft, const char *format, ...) PC_PRINTF(2, 3);
 /* Adds to the end of the action. */
 void pc_draft_more(struct pc_draft *draft, const char *text);
-/* The same advice in each language. `any` stands in for those that are left out. */
+/* The same advice in each language. `triton` stands in for `helion`, and `any` for any other. */
 struct pc_advice {
-    const char *any, *cuda, *triton, *cute, *hip;
+    const char *any, *cuda, *triton, *helion, *cute, *hip;
 };
 
 void pc_draft_advice(struct pc_draft *draft, const struct pc_rule_input *input,
                      struct pc_advice advice);
+
+/* Advises more work for each block: `least` times as much, or more if starting blocks takes it. */
+void pc_advise_growth(struct pc_draft *draft, const struct pc_rule_input *input, int least);
 
 /* Each ends a test that has found something. */
 enum pc_rule_result pc_draft_fix(struct pc_draft *draft, struct pc_fix fix);

@@ -21,6 +21,8 @@ static struct pc_precision_choice choice_for(const struct pc_rule_input *input)
 
     if (input->workload->language == PC_LANGUAGE_TRITON)
         choice.dialect = PC_DIALECT_TRITON;
+    if (input->workload->language == PC_LANGUAGE_HELION)
+        choice.dialect = PC_DIALECT_HELION;
     return choice;
 }
 
@@ -36,6 +38,8 @@ static void advise_tensor_cores(const struct pc_rule_input *input, struct pc_dra
                    "and taps.",
             .triton =
                 "Multiply tiles with tl.dot; a convolution is a product over channels and taps.",
+            .helion =
+                "Multiply tiles with hl.dot; a convolution is a product over channels and taps.",
             .cute = "Use a tensor-core MMA atom."});
     if (input->workload->has_half_data)
         return;

@@ -5,8 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-/* A Python file holds Triton, the CuTe DSL, or CUDA in a string: the nearest heading above tells.
- */
+/* A Python file holds one of several DSLs, or CUDA in a string: the nearest heading above tells. */
 static enum pc_language language_at(struct pc_location location)
 {
     const struct pc_source_file *file = location.file;
@@ -16,8 +15,10 @@ static enum pc_language language_at(struct pc_location location)
     for (size_t line = location.line <= file->line_count ? location.line : 0; line > 0; line--) {
         const char *text = file->lines[line - 1];
 
-        if (strstr(text, "@triton.") || strstr(text, "@gluon.") || strstr(text, "@helion."))
+        if (strstr(text, "@triton.") || strstr(text, "@gluon."))
             return PC_LANGUAGE_TRITON;
+        if (strstr(text, "@helion."))
+            return PC_LANGUAGE_HELION;
         if (strstr(text, "@cute."))
             return PC_LANGUAGE_CUTE;
         if (strstr(text, "__global__") || strstr(text, "__device__"))
@@ -125,7 +126,7 @@ static void sum_up(struct pc_workload *w)
         add_part(&w->ops[site->sass->op], w, site);
         add_marked(w, site, w->marks[i]);
         add_traffic(w, site, w->marks[i]);
-        if (w->language == PC_LANGUAGE_TRITON)
+        if (pc_is_triton_code(w))
             add_routine(w, site);
         if (w->marks[i] & PC_MARK_NARROW && (!narrow || site->blamed > narrow->blamed))
             narrow = site;

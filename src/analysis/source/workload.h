@@ -10,6 +10,7 @@ enum pc_language {
     PC_LANGUAGE_UNKNOWN,
     PC_LANGUAGE_CUDA,
     PC_LANGUAGE_TRITON,
+    PC_LANGUAGE_HELION,
     PC_LANGUAGE_CUTE,
     PC_LANGUAGE_HIP
 };
@@ -45,6 +46,12 @@ struct pc_workload {
     double tile_bytes_per_thread; /* in one round of its loop */
     bool has_warp_roles;          /* some warps only load, and wait for free stages */
 };
+
+/* Helion compiles to Triton, and shares its launch options and its faults. */
+static inline bool pc_is_triton_code(const struct pc_workload *workload)
+{
+    return workload->language == PC_LANGUAGE_TRITON || workload->language == PC_LANGUAGE_HELION;
+}
 
 /* Release it whether or not this succeeds. It points into the capture. */
 int pc_workload_read(struct pc_workload *out, const struct pc_launch *launch, struct pc_error *err);

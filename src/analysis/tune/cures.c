@@ -74,6 +74,11 @@ static const struct cure {
      .changes = {{PC_KNOB_TILE, PC_LARGER}, {PC_KNOB_WARPS, PC_SMALLER}}},
     {.finding = "little_work_per_thread", .kind = CUDA, .changes = {{PC_KNOB_ITEMS, PC_LARGER}}},
     {.finding = "small_grid",
+     .qualifier = "narrow_blocks",
+     .changes = {{PC_KNOB_WARPS, PC_LARGER},
+                 {PC_KNOB_SPLIT, PC_LARGER},
+                 {PC_KNOB_TILE, PC_SMALLER}}},
+    {.finding = "small_grid",
      .changes = {{PC_KNOB_BLOCKS, PC_LARGER},
                  {PC_KNOB_SPLIT, PC_LARGER},
                  {PC_KNOB_TILE, PC_SMALLER},
@@ -103,6 +108,11 @@ static const struct cure {
      .changes = {{PC_KNOB_THREADS, PC_LARGER},
                  {PC_KNOB_WARPS, PC_LARGER},
                  {PC_KNOB_TILE, PC_LARGER}}},
+    {.finding = "low_occupancy",
+     .qualifier = "block_lifetime",
+     .kind = TRITON,
+     .changes = {{PC_KNOB_TILE, PC_LARGER}},
+     .companions = {{PC_KNOB_WARPS, PC_LARGER}}},
     {.finding = "low_occupancy",
      .qualifier = "block_lifetime",
      .changes = {{PC_KNOB_TILE, PC_LARGER}, {PC_KNOB_ITEMS, PC_LARGER}}},
@@ -153,14 +163,31 @@ static long long most_for(const struct subject *subject, enum pc_knob_role role)
     return subject->is_product ? in_product[role] : 0;
 }
 
-static void add_changes(struct pc_suggestion *suggestion, const struct subject *subject,
-                        const struct change changes[MOST_CHANGES])
+/* The constants of one role share the growth, since their product is the block's work. */
+static int doublings_for(const struct subject *subject, struct change change, int growth)
 {
-    for (size_t i = 0; i < MOST_CHANGES && changes[i].role != PC_KNOB_UNKNOWN; i++)
+    size_t sharers = 0;
+
+    if (growth < 1 || change.direction != PC_LARGER ||
+        (change.role != PC_KNOB_TILE && change.role != PC_KNOB_ITEMS))
+        return 0;
+    for (size_t i = 0; i < subject->knobs.count; i++)
+        sharers +=
+            subject->knobs.items[i]->role == change.role && subject->knobs.items[i]->number >= 1;
+    return (int)ceil(log2(growth) / fmax((double)sharers, 1));
+}
+
+static void add_changes(struct pc_suggestion *suggestion, const struct subject *subject,
+                        const struct change changes[MOST_CHANGES], int growth)
+{
+    for (size_t i = 0; i < MOST_CHANGES && changes[i].role != PC_KNOB_UNKNOWN; i++) {
+        const struct pc_knob_move move = {changes[i].direction, most_for(subject, changes[i].role),
+                                          doublings_for(subject, changes[i], growth)};
+
         for (size_t k = 0; k < subject->knobs.count; k++)
             if (subject->knobs.items[k]->role == changes[i].role)
-                pc_suggestion_add(suggestion, subject->knobs.items[k], changes[i].direction,
-                                  most_for(subject, changes[i].role));
+                pc_suggestion_add(suggestion, subject->knobs.items[k], move);
+    }
 }
 
 /* A term of a condition, and its value now and at the most. */
@@ -236,10 +263,10 @@ static const char *command_for(struct pc_arena *arena, const struct pc_finding *
 
     if (!cure || (finding->is_roof && has_largest_tile(subject)))
         return NULL;
-    add_changes(&suggestion, subject, cure->changes);
+    add_changes(&suggestion, subject, cure->changes, finding->growth);
     if (suggestion.count == 0)
         return NULL;
-    add_changes(&suggestion, subject, cure->companions);
+    add_changes(&suggestion, subject, cure->companions, 0);
     return pc_next_tune(arena, facts,
                         pc_arena_printf(arena, "%s%s", pc_suggestion_options(arena, &suggestion),
                                         fitting_condition(arena, subject, &suggestion)));

@@ -19,7 +19,9 @@ struct kernel {
     const char *name;
     struct use uses[MOST_USES];
     size_t use_count;
-    bool is_triton, is_only_one; /* the second, of the sources' CUDA kernels */
+    bool is_triton;
+    bool is_only_one;      /* of the sources' CUDA kernels */
+    bool has_every_config; /* it is their only Helion kernel */
 };
 
 static void add_use(struct kernel *kernel, struct use use)
@@ -43,6 +45,27 @@ static void find_triton_launches(struct kernel *kernel)
                                          absent->function});
     }
     kernel->is_triton = kernel->use_count > 0;
+}
+
+/* Its constants are in its decorator, or in a Config that is handed to that. */
+static void find_helion_decorator(struct kernel *kernel, const char *name)
+{
+    const struct pc_sources *sources = kernel->literals->sources;
+    size_t kernels = 0;
+
+    for (size_t file = 0; file < sources->count; file++) {
+        for (const char *at = sources->files[file].text;
+             kernels < MOST_USES && (at = strstr(at, "@helion.")); at++) {
+            const char *definition = strstr(at, "def ");
+
+            kernels++;
+            if (definition && pc_starts_with(definition + 4, name) &&
+                definition[4 + strlen(name)] == '(')
+                add_use(kernel, (struct use){.text = {at, definition}, .file = file});
+        }
+    }
+    kernel->is_triton = true;
+    kernel->has_every_config = kernels == 1;
 }
 
 static const char *end_of_body(const char *at)
@@ -135,6 +158,8 @@ static bool bears_on(const struct kernel *kernel, const struct pc_literal *liter
 {
     if (literal->is_cuda == kernel->is_triton || literal->is_in_config)
         return false;
+    if (kernel->has_every_config && pc_is_helion_setting(literal))
+        return true;
     if (kernel->is_only_one || pc_stretch_is(literal->owner, kernel->name) ||
         pc_stretch_is(literal->function, kernel->name))
         return true;
@@ -166,9 +191,12 @@ static void drop_namesakes(struct pc_kernel_knobs *knobs)
 void pc_kernel_knobs_find(struct pc_kernel_knobs *out, const struct pc_knob_list *list,
                           const char *name, const char *spec)
 {
+    static const char helion_prefix[] = "_helion_";
     struct kernel kernel = {.literals = &list->literals, .name = name};
 
     find_triton_launches(&kernel);
+    if (!kernel.is_triton && pc_starts_with(name, helion_prefix))
+        find_helion_decorator(&kernel, name + strlen(helion_prefix));
     if (!kernel.is_triton)
         find_cuda_uses(&kernel);
     *out = (struct pc_kernel_knobs){.is_triton = kernel.is_triton};

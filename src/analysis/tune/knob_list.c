@@ -69,6 +69,12 @@ static bool is_worth_listing(const struct pc_listed_knob *knob)
     return knob->number >= 2 && knob->number == floor(knob->number);
 }
 
+bool pc_is_helion_setting(const struct pc_literal *literal)
+{
+    return !literal->is_in_config && !literal->is_cuda &&
+           pc_stretch_is(literal->owner, literal->is_item ? "block_sizes" : "Config");
+}
+
 static int likelihood_of(const struct pc_listed_knob *knob)
 {
     const struct pc_literal *literal = knob->literal;
@@ -90,7 +96,8 @@ static int likelihood_of(const struct pc_listed_knob *knob)
         likelihood -= 40;
     /* Keywords in lower case are mostly a library's, and a launch bound follows the launch. */
     if ((literal->kind == PC_LITERAL_KEYWORD && !is_in_capitals(literal->name) &&
-         knob->role != PC_KNOB_WARPS && knob->role != PC_KNOB_STAGES) ||
+         !pc_is_helion_setting(literal) && knob->role != PC_KNOB_WARPS &&
+         knob->role != PC_KNOB_STAGES) ||
         pc_equal(literal->name, "maxThreadsPerBlock"))
         likelihood -= 25;
     /* An autotuner, or a caller, may well choose another value. */

@@ -29,5 +29,7 @@ void pc_knob_list_release(struct pc_knob_list *list);
 
 /* Whether its name or its place suggests that it bears on speed. */
 bool pc_knob_is_likely(const struct pc_listed_knob *knob);
+/* Whether it is a keyword of a helion.Config, or one of its block_sizes. */
+bool pc_is_helion_setting(const struct pc_literal *literal);
 
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/tune/table_rows.h"
 #include "base/quote.h"
 #include "base/text.h"
 
@@ -49,8 +50,7 @@ static void choose_paddings(struct pc_suggested_knob *out, long long own)
     add_value(out, range, own > 8 ? own : 8);
 }
 
-static void choose_values(struct pc_suggested_knob *out, long long own,
-                          enum pc_knob_direction direction, long long most)
+static void choose_values(struct pc_suggested_knob *out, long long own, struct pc_knob_move move)
 {
     enum pc_knob_role role = out->knob->role;
     struct range range = ranges[role];
@@ -71,13 +71,17 @@ static void choose_values(struct pc_suggested_knob *out, long long own,
         range.least = 32;
     if (own < range.least || own > range.most)
         return;
-    if (most > 0 && most < range.most)
-        range.most = most > own ? most : own;
-    if (direction != PC_AROUND)
-        first = direction == PC_LARGER ? 0 : -2;
+    if (move.most > 0 && move.most < range.most)
+        range.most = move.most > own ? move.most : own;
+    if (move.direction != PC_AROUND)
+        first = move.direction == PC_LARGER ? 0 : -2;
+    if (move.doublings > 1 && ldexp((double)own, move.doublings - 1) <= (double)range.most) {
+        add_value(out, &range, own);
+        first = move.doublings - 1;
+    }
 
     /* From one stage, a pipeline is worth trying up to four. */
-    int last = first + (range.is_linear && direction == PC_LARGER && own == 1 ? 3 : 2);
+    int last = first + (range.is_linear && move.direction == PC_LARGER && own == 1 ? 3 : 2);
     for (int step = first; step <= last; step++) {
         double value = range.is_linear ? (double)(own + step) : ldexp((double)own, step);
 
@@ -92,7 +96,7 @@ double pc_knob_own_number(const struct pc_listed_knob *knob)
 }
 
 bool pc_suggestion_add(struct pc_suggestion *suggestion, const struct pc_listed_knob *knob,
-                       enum pc_knob_direction direction, long long most)
+                       struct pc_knob_move move)
 {
     struct pc_suggested_knob chosen = {.knob = knob};
     double own = pc_knob_own_number(knob);
@@ -107,7 +111,7 @@ bool pc_suggestion_add(struct pc_suggestion *suggestion, const struct pc_listed_
             (knob->value && other->literal->value.start == knob->literal->value.start))
             return false;
     }
-    choose_values(&chosen, (long long)own, direction, most);
+    choose_values(&chosen, (long long)own, move);
     if (chosen.value_count < 2)
         return false;
     suggestion->knobs[suggestion->count++] = chosen;
@@ -170,6 +174,17 @@ static bool goes_with(const struct pc_literal *literal, const struct pc_suggesti
     return true;
 }
 
+/* A table's small rows are as a rule the tests' shapes, which are never timed. */
+static bool has_larger_row(const struct pc_knob_list *list, const struct pc_literal *literal)
+{
+    struct pc_namesakes namesakes = pc_literals_named(&list->literals, literal->name);
+
+    for (const struct pc_literal *other = namesakes.first; other < namesakes.end; other++)
+        if (literal->row.start && pc_size_of_row(other->row) > pc_size_of_row(literal->row))
+            return true;
+    return false;
+}
+
 struct pc_suggestion pc_suggest_start(const struct pc_knob_list *list)
 {
     struct pc_suggestion suggestion = {0};
@@ -183,15 +198,15 @@ struct pc_suggestion pc_suggest_start(const struct pc_knob_list *list)
             break;
         if (pc_knob_is_likely(knob) && !knob->literal->is_in_config &&
             suggestion.count < PC_MOST_SUGGESTED && goes_with(knob->literal, &suggestion) &&
-            is_read(list, knob->literal))
-            pc_suggestion_add(&suggestion, knob, PC_AROUND, 0);
+            !has_larger_row(list, knob->literal) && is_read(list, knob->literal))
+            pc_suggestion_add(&suggestion, knob, (struct pc_knob_move){.direction = PC_AROUND});
     }
     for (size_t i = list->written_count; i < list->count; i++) {
         const struct pc_listed_knob *knob = &list->items[i];
 
         if (knob->role == PC_KNOB_WARPS && !knob->literal->is_in_config &&
             goes_with(knob->literal, &suggestion))
-            pc_suggestion_add(&suggestion, knob, PC_AROUND, 0);
+            pc_suggestion_add(&suggestion, knob, (struct pc_knob_move){.direction = PC_AROUND});
     }
     return suggestion;
 }

@@ -6,6 +6,12 @@
 
 enum pc_knob_direction { PC_AROUND, PC_LARGER, PC_SMALLER };
 
+struct pc_knob_move {
+    enum pc_knob_direction direction;
+    long long most; /* 0, or a limit for the values that are above its own */
+    int doublings;  /* 0, or for PC_LARGER, how many the best value is expected to be away */
+};
+
 enum { PC_MOST_SUGGESTED = 5, PC_MOST_SUGGESTED_VALUES = 4 };
 
 struct pc_suggested_knob {
@@ -22,11 +28,10 @@ struct pc_suggestion {
 
 /*
  * Adds nothing, and returns false, if the suggestion is full or has that name or that value, or if
- * the knob has no other value in that direction that suits its role. `most` is 0, or limits
- * the values that are above its own.
+ * the knob has no other value in that direction that suits its role.
  */
 bool pc_suggestion_add(struct pc_suggestion *suggestion, const struct pc_listed_knob *knob,
-                       enum pc_knob_direction direction, long long most);
+                       struct pc_knob_move move);
 /* As written, or for a keyword that a launch lacks, Triton's default. */
 double pc_knob_own_number(const struct pc_listed_knob *knob);
 /* " --set BM=64,128 --set num_warps=4,8", quoted for a shell. */

@@ -1,6 +1,7 @@
 #include "analysis/tune/table_rows.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -24,6 +25,21 @@ bool pc_row_fits_shape(struct pc_stretch key, const char *spec)
         at += size - 1;
     }
     return has_any;
+}
+
+double pc_size_of_row(struct pc_stretch key)
+{
+    double product = 1, number = 0;
+
+    for (const char *at = key.start; at < key.end; at++) {
+        if (isdigit((unsigned char)*at)) {
+            number = 10 * number + (*at - '0');
+        } else {
+            product *= fmax(number, 1);
+            number = 0;
+        }
+    }
+    return product * fmax(number, 1);
 }
 
 int pc_shape_of_rows(const struct pc_space *space, const struct pc_task *task)

@@ -8,37 +8,9 @@
 #include "render/report/finding_html.h"
 #include "render/report/words.h"
 
-/* What a finding without an estimate counts for, so that it leads only if no other does. */
-#define LEAST_SAVING 1e-6
-
-/* A shape's first finding. Either pointer may be NULL; with no kernel, it is about the call. */
-struct headline {
-    const struct pc_kernel_diagnosis *kernel;
-    const struct pc_finding *finding;
-    double saving; /* of the shape's time */
-};
-
-/* The call's or the heaviest kernel's, whichever should save more. */
-static struct headline headline_of(const struct pc_shape_diagnosis *shape)
+static bool shares_headline(const struct pc_shape_diagnosis *shape, const struct pc_headline *other)
 {
-    const struct pc_call *call = &shape->assessment.call;
-    struct headline out = {.kernel = shape->kernel_count > 0 ? shape->kernels : NULL};
-
-    if (out.kernel && out.kernel->finding_count > 0) {
-        double busy = call->total_ns > 0 ? call->busy_ns / call->total_ns : 1;
-
-        out.finding = out.kernel->findings;
-        out.saving = fmax(out.finding->saving * pc_ranked_share(out.kernel) * busy, LEAST_SAVING);
-    }
-    if (shape->finding_count > 0 && fmax(shape->findings->saving, LEAST_SAVING) > out.saving)
-        return (struct headline){NULL, shape->findings,
-                                 fmax(shape->findings->saving, LEAST_SAVING)};
-    return out;
-}
-
-static bool shares_headline(const struct pc_shape_diagnosis *shape, const struct headline *other)
-{
-    struct headline own = headline_of(shape);
+    struct pc_headline own = pc_headline_of(shape);
 
     if (!own.finding || !pc_equal(own.finding->id, other->finding->id))
         return false;
@@ -57,7 +29,7 @@ static bool may_lack_work(const struct pc_shape_diagnosis *shape)
 /* A capture that may lack the kernel that matters has little say. */
 static double weight_of(const struct pc_shape_diagnosis *shape)
 {
-    return headline_of(shape).saving * (may_lack_work(shape) ? LEAST_SAVING : 1);
+    return pc_headline_of(shape).saving * (may_lack_work(shape) ? PC_LEAST_SAVING : 1);
 }
 
 /*
@@ -70,7 +42,7 @@ static const struct pc_shape_diagnosis *leading_shape(const struct pc_diagnosis 
     double most = 0;
 
     for (const struct pc_shape_diagnosis *shape = diagnosis->first; shape; shape = shape->next) {
-        struct headline headline = headline_of(shape);
+        struct pc_headline headline = pc_headline_of(shape);
         double sum = 0;
 
         if (!headline.finding)
@@ -132,7 +104,7 @@ static void put_leader(struct pc_term *term, const struct pc_diagnosis *diagnosi
 {
     struct pc_phrase indices = {""};
     size_t count = 0;
-    struct headline headline = headline_of(leader);
+    struct pc_headline headline = pc_headline_of(leader);
     for (const struct pc_shape_diagnosis *shape = diagnosis->first; shape; shape = shape->next) {
         if (shares_headline(shape, &headline)) {
             pc_phrase_join(&indices, ", ", "%d", shape->benchmark.index);
@@ -140,7 +112,7 @@ static void put_leader(struct pc_term *term, const struct pc_diagnosis *diagnosi
         }
     }
     pc_print(term, "<div class=card><p><b>%s</b> ",
-             weight_of(leader) > LEAST_SAVING ? "Start with" : "The first finding is about");
+             weight_of(leader) > PC_LEAST_SAVING ? "Start with" : "The first finding is about");
     if (headline.kernel)
         pc_html_name(term, headline.kernel->short_name);
     else
@@ -168,7 +140,7 @@ void pc_overview_html(struct pc_term *term, const struct pc_diagnosis *diagnosis
 
 static void put_headline(struct pc_term *term, const struct pc_shape_diagnosis *shape)
 {
-    struct headline headline = headline_of(shape);
+    struct pc_headline headline = pc_headline_of(shape);
 
     if (headline.kernel)
         pc_html_name(term, headline.kernel->short_name);

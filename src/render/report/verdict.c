@@ -167,10 +167,9 @@ static void print_other_warnings(struct pc_term *term, const struct pc_diagnosis
     }
 }
 
-static void print_call(struct pc_term *term, const struct pc_shape_diagnosis *shape,
-                       const struct level *level)
+static void print_call_findings(struct pc_term *term, const struct pc_shape_diagnosis *shape,
+                                const struct level *level)
 {
-    pc_print_call(term, INDENT, shape, shape->place_count > 1 ? level->places : 0, false);
     for (size_t i = 0; i < shape->finding_count && !shape->findings[i].symptom_of; i++) {
         struct pc_finding finding = shape->findings[i];
 
@@ -186,11 +185,16 @@ static void print_call(struct pc_term *term, const struct pc_shape_diagnosis *sh
 static void print_shape(struct pc_term *term, const struct pc_diagnosis *diagnosis,
                         const struct pc_shape_diagnosis *shape, const struct level *level)
 {
+    /* A reader does first what is printed first. */
+    bool kernel_leads =
+        shape->finding_count > 0 && level->findings > 0 && pc_headline_of(shape).kernel;
     size_t shown = 0;
 
     if (pc_leading_warning(shape))
         print_warning(term, diagnosis, shape, *pc_leading_warning(shape), level);
-    print_call(term, shape, level);
+    pc_print_call(term, INDENT, shape, shape->place_count > 1 ? level->places : 0, false);
+    if (!kernel_leads)
+        print_call_findings(term, shape, level);
     for (; shown < shape->kernel_count && shown < level->kernels; shown++) {
         if (shown > 0 && (!(pc_ranked_share(&shape->kernels[shown]) >= NOTABLE) ||
                           shape->kernels[shown].is_cache_flush))
@@ -198,6 +202,10 @@ static void print_shape(struct pc_term *term, const struct pc_diagnosis *diagnos
         print_kernel(term, &shape->kernels[shown], level);
     }
     print_other_kernels(term, shape, shown, level->action);
+    if (kernel_leads) {
+        pc_print(term, "%*sThen, in the whole call:\n", INDENT, "");
+        print_call_findings(term, shape, level);
+    }
     print_other_warnings(term, diagnosis, shape, level);
 }
 
