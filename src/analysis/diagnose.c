@@ -238,7 +238,7 @@ static int diagnose_capture(struct pc_shape_diagnosis *shape, const struct pc_sh
     }
     if (pc_diagnose_call(shape, capture, diagnosis->with_detail, &diagnosis->arena, err) < 0)
         return -1;
-    pc_bound_call_floor(shape, facts->benchmarked.mean_ns);
+    pc_settle_floors(shape, facts->benchmarked.mean_ns);
     pc_rank_kernels(shape, &diagnosis->arena);
     if (is_partial)
         set_against_call(shape, diagnosis->is_narrowed);

@@ -188,7 +188,8 @@ struct pc_call_place {
 /* What a call moves through DRAM, against its inputs and outputs. Zeroed, that is not known. */
 struct pc_call_traffic {
     double needed_bytes, moved_bytes;
-    double floor_ns; /* of those bytes or of its arithmetic, whichever takes longer */
+    double floor_ns;    /* of those bytes or of its arithmetic, whichever takes longer */
+    bool is_arithmetic; /* the second does, and another version may need less of it */
 };
 
 struct pc_shape_diagnosis {

@@ -45,6 +45,25 @@ class CallFloorTest(TraceTest):
             self.assertEqual(shape["findings"], [])
             self.assertEqual("Stop tuning" in shape["kernels"][0]["findings"][0]["action"], stops)
 
+    def test_a_call_that_reads_each_byte_once_is_not_told_to(self):
+        shape = self.shape(self.run_of(moving("scan", GB, GB, 82), input_bytes=GB, output_bytes=GB))
+        self.assertIn("its floor is 8% away", shape["kernels"][0]["findings"][0]["action"])
+
+    def test_a_lone_kernel_has_the_calls_floor_though_its_output_stays_in_l2(self):
+        cached = moving("add", 4e7, 1e7, 70, **{"l1tex__m_l1tex2xbar_write_bytes.sum": 4e7,
+                                                "gpu__time_duration.sum": 30_000})
+        shape = self.shape(self.run_of(cached, input_bytes=4e7, output_bytes=4e7))
+        self.assertEqual(shape["kernels"][0]["floor_ns"], shape["traffic"]["floor_ns"])
+
+    def test_a_floor_of_arithmetic_says_so(self):
+        busy = moving("solve", GB, GB, 20, **{"sm__pipe_fma_cycles_active" + ELAPSED: 50})
+        path = self.run_of(busy, input_bytes=GB, output_bytes=GB)
+        self.assertIn("for the arithmetic that it now does", self.popcorn("report", path).stdout)
+
+    def test_a_cat_is_not_taken_for_a_transposed_copy(self):
+        shape = self.shape(self.run_of(moving("void at::native::CatArrayBatchedCopy<4>()", GB, GB)))
+        self.assertIn("Do not join", shape["kernels"][0]["findings"][0]["action"])
+
     def test_second_readings_are_no_part_of_a_kernels_floor(self):
         shape = self.shape(self.run_of(moving("softmax", 3 * GB, 0), input_bytes=GB,
                                        output_bytes=1000))

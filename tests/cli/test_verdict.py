@@ -1,8 +1,10 @@
 """The verdict that submit --profile prints and saves."""
+import gzip
 import json
 import shlex
 
 from hosted import EXAMPLE, PROFILE, PROFILE_ROUTE, HostedTest, make_zip, recordings
+from traces import counted, launch, raw_page
 
 
 class VerdictTest(HostedTest):
@@ -13,6 +15,19 @@ class VerdictTest(HostedTest):
         self.assertRegex(large, r"uncoalesced_access(.*\n)+ +at +naive.py:13 +tl.store")
         command = shlex.split(large.split("Go deeper: popcorn ")[1].splitlines()[0])
         self.assertIn("Hot lines", self.popcorn(*command).stdout)
+
+    def test_whichever_saves_more_comes_first(self):
+        copy = "void at::native::unrolled_elementwise_kernel<at::native::direct_copy_kernel_cuda>()"
+        idle = {"launch__grid_size": 4, "launch__sm_count": 132}
+        for copy_us, order in {20: ["small_grid", "fusable_copies"],
+                               300: ["fusable_copies", "small_grid"]}.items():
+            events = [*launch(1, "k", 10, 210), *launch(2, "k", 210, 410),
+                      *launch(3, copy, 410, 410 + 1.5 * copy_us)]
+            self.service.script(PROFILE_ROUTE, recordings.shapes_feed([make_zip({
+                "trace.json.gz": gzip.compress(json.dumps({"traceEvents": events}).encode()),
+                "ncu-details.csv": raw_page([counted("k", 4, us=200, dram=2, **idle)])})]))
+            text = self.popcorn(*PROFILE).stdout
+            self.assertEqual(sorted(order, key=text.index), order)
 
     def test_the_saved_reports_are_what_report_prints(self):
         printed = self.popcorn_json("submit", EXAMPLE / "tiled.py", "--profile")["report"]

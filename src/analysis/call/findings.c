@@ -191,7 +191,7 @@ static void judge_device_copies(struct judge *judge)
                         plural(copies.count, "takes", "take"), pc_duration_text(copies.ns).text,
                         plural(copies.count, "s", ""));
     finding->action = "Fuse them away: write results in place (out=), keep one type and layout, or "
-                      "convert inside the kernel that produces or uses the data.";
+                      "convert, join or pad inside the kernel that produces or uses the data.";
     cite_count(finding, "device_copies", "copies", copies.count, 1);
 }
 

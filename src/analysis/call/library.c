@@ -88,7 +88,8 @@ static const struct sign within[] = {
 
 /* Which of PyTorch's own kernels it is. */
 static const struct sign torch_routines[] = {
-    {"*copy_kernel* *CatArrayBatchedCopy*", {TORCH, "copy", PC_ROUTINE_COPY}},
+    {"*copy_kernel*", {TORCH, "copy", PC_ROUTINE_COPY}},
+    {"*CatArrayBatchedCopy*", {TORCH, PC_LABEL_CAT, PC_ROUTINE_COPY}},
     {"*FillFunctor*", {TORCH, "fill", PC_ROUTINE_ELEMENTWISE}},
     {"*[Ss]ort* *fill_reverse_indices*", {TORCH, NULL, PC_ROUTINE_SORT}},
     {"*index* *gather* *scatter*", {TORCH, "indexing", PC_ROUTINE_OTHER}},

@@ -22,6 +22,7 @@ enum pc_routine {
 };
 
 #define PC_LIBRARY_TORCH "PyTorch"
+#define PC_LABEL_CAT "cat"
 
 struct pc_library {
     const char *name;  /* "cuBLAS"; NULL for a kernel that may be the user's */

@@ -155,6 +155,9 @@ const char *pc_library_advice(struct pc_arena *arena, const struct pc_library *l
                "before each trial.";
     if (trouble == FP32 && (routine == PC_ROUTINE_MATMUL || routine == PC_ROUTINE_CONVOLUTION))
         remedy = advise_tensor_cores(arena, routine, call);
+    else if (pc_equal(library->label, PC_LABEL_CAT))
+        remedy = "Do not join the tensors: let the next kernel read each piece where it is, with a "
+                 "mask in place of padding.";
     else if (routine == PC_ROUTINE_SORT)
         remedy = advise_sort(library);
     else

@@ -150,6 +150,7 @@ struct pc_traffic_account pc_account_traffic(const struct pc_shape_diagnosis *sh
     double busy_ns = shape->assessment.call.busy_ns;
     double bytes_ns = traffic->needed_bytes / (PC_DRAM_REACH * peak);
     traffic->floor_ns = fmin(PC_RAMP_NS + fmax(bytes_ns, arithmetic_ns), busy_ns);
+    traffic->is_arithmetic = arithmetic_ns > bytes_ns;
     account.extra_ns =
         fmin(price_extra(shape, capture, 1 - traffic->needed_bytes / traffic->moved_bytes),
              busy_ns - traffic->floor_ns);
@@ -157,10 +158,19 @@ struct pc_traffic_account pc_account_traffic(const struct pc_shape_diagnosis *sh
     return account;
 }
 
-void pc_bound_call_floor(struct pc_shape_diagnosis *shape, double measured_ns)
+void pc_settle_floors(struct pc_shape_diagnosis *shape, double measured_ns)
 {
     if (measured_ns > 0)
         shape->traffic.floor_ns = fmin(shape->traffic.floor_ns, measured_ns);
+    if (shape->kernel_count != 1 || !pc_is_call_of_one_launch(&shape->assessment))
+        return;
+
+    /* The kernel's counters miss what is still in L2 at its end, which the call's bytes hold. */
+    struct pc_kernel_diagnosis *kernel = shape->kernels;
+    if (shape->traffic.floor_ns > kernel->floor_ns && !shape->traffic.is_arithmetic) {
+        kernel->floor_ns = fmin(shape->traffic.floor_ns, kernel->duration_ns);
+        kernel->floor_ratio = kernel->duration_ns / kernel->floor_ns;
+    }
 }
 
 /* Without the call's own floor, only a lone launch shows that no pass over the data is spare. */
@@ -177,8 +187,27 @@ static bool is_near_floor(const struct pc_shape_diagnosis *shape)
            !(assessment->call.total_ns > NEAR_FLOOR * assessment->call.busy_ns);
 }
 
+/* A short kernel cannot keep DRAM as busy as a long one, yet may have nothing left to cut. */
+static void say_little_is_left(struct pc_shape_diagnosis *shape, struct pc_arena *arena)
+{
+    const struct pc_call_traffic *traffic = &shape->traffic;
+    struct pc_kernel_diagnosis *kernel = shape->kernels;
+
+    if (shape->kernel_count != 1 || kernel->finding_count == 0 || kernel->library ||
+        !pc_equal(kernel->findings->id, "dram_bandwidth") || kernel->findings->is_at_best ||
+        !(traffic->floor_ns > 0) || !is_near_floor(shape) ||
+        traffic->moved_bytes > NEAR_FLOOR * traffic->needed_bytes)
+        return;
+    kernel->findings->action = pc_arena_printf(
+        arena,
+        "It moves only its inputs and outputs, and its floor is %.0f%% away. What is left is "
+        "tuning: try other sizes of block, and more bytes in flight for each thread.",
+        100 * (1 - traffic->floor_ns / shape->assessment.call.total_ns));
+}
+
 void pc_say_when_to_stop(struct pc_shape_diagnosis *shape, struct pc_arena *arena)
 {
+    say_little_is_left(shape, arena);
     for (struct pc_kernel_diagnosis *kernel = shape->kernels;
          kernel < shape->kernels + shape->kernel_count; kernel++) {
         struct pc_finding *first = kernel->findings;

@@ -25,8 +25,11 @@ struct pc_traffic_account pc_account_traffic(const struct pc_shape_diagnosis *sh
                                              const struct pc_capture *capture);
 /* For a kernel whose one launch is the call's first: the bytes of the call's tensors. Else 0. */
 double pc_given_bytes(const struct pc_capture *capture, const struct pc_kernel *kernel);
-/* A time that was measured is possible, whatever the peaks say. 0 stands for none. */
-void pc_bound_call_floor(struct pc_shape_diagnosis *shape, double measured_ns);
+/*
+ * A time that was measured is possible, whatever the peaks say; 0 stands for none. A lone kernel
+ * then gets its call's floor.
+ */
+void pc_settle_floors(struct pc_shape_diagnosis *shape, double measured_ns);
 /* Tells the kernels that are as good as the best to stop, if the call has no more to gain. */
 void pc_say_when_to_stop(struct pc_shape_diagnosis *shape, struct pc_arena *arena);
 

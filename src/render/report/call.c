@@ -105,8 +105,9 @@ struct pc_phrase pc_call_floor(const struct pc_shape_diagnosis *shape)
 
     if (traffic->floor_ns > 0)
         pc_phrase_join(&out, "",
-                       "Its floor is %s. It moves %.1fx the %s of its inputs and outputs.",
+                       "Its floor is %s%s. It moves %.1fx the %s of its inputs and outputs.",
                        pc_duration_text(traffic->floor_ns).text,
+                       traffic->is_arithmetic ? ", for the arithmetic that it now does" : "",
                        fmax(traffic->moved_bytes / traffic->needed_bytes, 1),
                        pc_bytes_text(traffic->needed_bytes).text);
     return out;
