@@ -2,6 +2,6 @@
 #ifndef POPCORN_VERSION_H
 #define POPCORN_VERSION_H
 
-#define POPCORN_VERSION "1.1.0"
+#define POPCORN_VERSION "1.2.0"
 
 #endif

@@ -1,5 +1,6 @@
 #include "analysis/warnings.h"
 
+#include "analysis/call/library.h"
 #include "analysis/commands/next_command.h"
 #include "analysis/ranking.h"
 #include "analysis/signals/read.h"
@@ -64,7 +65,7 @@ static struct pc_warning name_uncounted(const struct pc_shape_diagnosis *shape,
         const struct pc_kernel_diagnosis *kernel = &shape->kernels[i];
         const struct pc_kernel_template *family = pc_template_led_by(kernel);
 
-        if (!is_heavy_and_uncounted(shape, i))
+        if (!is_heavy_and_uncounted(shape, i) || pc_equal(kernel->library, PC_LIBRARY_DRIVER))
             continue;
         names = pc_arena_printf(arena, "%s%s%s (%s)", names, count > 0 ? ", " : "",
                                 family ? family->name : kernel->short_name,

@@ -60,6 +60,13 @@ class CallFloorTest(TraceTest):
         path = self.run_of(busy, input_bytes=GB, output_bytes=GB)
         self.assertIn("for the arithmetic that it now does", self.popcorn("report", path).stdout)
 
+    def test_a_graphs_copy_is_a_copy_and_lacks_no_counters(self):
+        add = moving("add", GB, GB)
+        shape = self.shape(self.profile(
+            [*launch(1, "add", 10, 510), *launch(2, "memcpy128", 510, 800)], [add]))
+        self.assertEqual(ids(shape["findings"]), ["fusable_copies"])
+        self.assertNotIn("memcpy128", str(shape["warnings"]))
+
     def test_a_cat_is_not_taken_for_a_transposed_copy(self):
         shape = self.shape(self.run_of(moving("void at::native::CatArrayBatchedCopy<4>()", GB, GB)))
         self.assertIn("Do not join", shape["kernels"][0]["findings"][0]["action"])

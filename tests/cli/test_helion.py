@@ -43,8 +43,12 @@ class Advice(LoopTest):
         finding = self.first(SOURCE)
         self.assertEqual(finding["limiter"], "block_lifetime")
         self.assertIn("128 times as large (block_sizes)", finding["action"])
-        self.assertIn("--set block_sizes.1@7=8,512,1024,2048 --set num_warps@7=1,2,4",
+        self.assertIn("--set block_sizes.1@7=8,512,1024,2048 --set num_warps@7=1,2,4,8",
                       finding["next"])
+
+    def test_a_block_size_of_one_grows_too(self):
+        self.assertIn("--set block_sizes.0@7=1,64,128,256",
+                      self.first(SOURCE.replace("[1, 8]", "[1]"))["next"])
 
     def test_a_cap_that_is_reached_is_the_cause(self):
         finding = self.first(SOURCE, **{"sm__warps_active.avg.pct_of_peak_sustained_active": 38.0})

@@ -25,7 +25,7 @@ class VerdictTest(HostedTest):
                       *launch(3, copy, 410, 410 + 1.5 * copy_us)]
             self.service.script(PROFILE_ROUTE, recordings.shapes_feed([make_zip({
                 "trace.json.gz": gzip.compress(json.dumps({"traceEvents": events}).encode()),
-                "ncu-details.csv": raw_page([counted("k", 4, us=200, dram=2, **idle)])})]))
+                "ncu-details.csv": raw_page([counted("k", us=200, dram=2, **idle)])})]))
             text = self.popcorn(*PROFILE).stdout
             self.assertEqual(sorted(order, key=text.index), order)
 

@@ -72,6 +72,10 @@ static const struct sign customary[] = {
      "ormtr_gerc* ormqr_cta_kernel orgqr_set_* larft_T_* larft_vtv_* laed[0-9]_* stedc_* steqr_ker "
      "gesvdbj_* svd_column_rotate* svd_row_rotate*",
      {"cuSOLVER", NULL, PC_ROUTINE_SOLVER}},
+    {"memcpy[0-9][0-9] memcpy[0-9][0-9][0-9] memcpy[0-9]*_post",
+     {PC_LIBRARY_DRIVER, "copy", PC_ROUTINE_COPY}},
+    {"memset[0-9] memset[0-9][0-9] memset[0-9][0-9][0-9]",
+     {PC_LIBRARY_DRIVER, "fill", PC_ROUTINE_ELEMENTWISE}},
     {"regular_fft* vector_fft* dpRadix[0-9]* spRadix[0-9]*", {"cuFFT", NULL, PC_ROUTINE_OTHER}},
     {"softmax_warp_forward softmax_warp_backward", {TORCH, "softmax", PC_ROUTINE_REDUCTION}},
 };

@@ -265,6 +265,8 @@ static enum pc_rule_result test_local_memory(const struct pc_rule_input *input,
                                 "block, and drop any maxnreg."
                               : "The block does not fit in an SM's registers, with any num_warps. "
                                 "Shrink it, and loop over the pieces."});
+        if (!pc_can_add_warps(s))
+            draft->finding.qualifier = "full_sm";
     } else {
         pc_draft_summary(draft,
                          "Per-thread data is in local memory, not registers, and makes %.0f%% of "

@@ -13,6 +13,8 @@
 #define DENSE 16
 #define IDLE_TENSOR 0.1
 #define BUSY_FP32 0.3
+/* A tensor core reads each operand once, where scalar code with a 4x4 tile reads it 16 times. */
+#define WITH_NEW_LAYOUT 0.9
 
 static struct pc_precision_choice choice_for(const struct pc_rule_input *input)
 {
@@ -24,6 +26,11 @@ static struct pc_precision_choice choice_for(const struct pc_rule_input *input)
     if (input->workload->language == PC_LANGUAGE_HELION)
         choice.dialect = PC_DIALECT_HELION;
     return choice;
+}
+
+static bool is_fp32_dot(const struct pc_workload *w)
+{
+    return w->has_dot && pc_is_triton_code(w) && !w->has_half_data;
 }
 
 static void advise_tensor_cores(const struct pc_rule_input *input, struct pc_draft *draft)
@@ -41,6 +48,9 @@ static void advise_tensor_cores(const struct pc_rule_input *input, struct pc_dra
             .helion =
                 "Multiply tiles with hl.dot; a convolution is a product over channels and taps.",
             .cute = "Use a tensor-core MMA atom."});
+    if (is_fp32_dot(input->workload))
+        pc_draft_action(draft, "Its dot is in exact FP32, which the tensor cores lack. Keep each "
+                               "side of the tiles at 16 or more.");
     if (input->workload->has_half_data)
         return;
     pc_advise_precision(types, sizeof types, &choice);
@@ -97,7 +107,11 @@ static enum pc_rule_result test_tensor_cores_unused(const struct pc_rule_input *
     /* It may need every bit of FP32, and only a task's tests can tell. */
     draft->is_conditional = !surely_can && !input->call.has_tests;
     /* The loads of the operands go with the multiply-adds, as does the indexing for them. */
-    return pc_draft_fix(draft, pc_fix_by_tensor_cores(fmax(w->multiply_adds, MOSTLY_PRODUCTS)));
+    struct pc_fix fix = pc_fix_by_tensor_cores(fmax(w->multiply_adds, MOSTLY_PRODUCTS));
+    /* Triton then lays the operands out anew, so their conflicts and spills go too. */
+    if (is_fp32_dot(w))
+        fix.loads[PC_LOAD_L1] = fix.hidden = WITH_NEW_LAYOUT;
+    return pc_draft_fix(draft, fix);
 }
 
 const struct pc_rule pc_rule_tensor_cores_unused = {

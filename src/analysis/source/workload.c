@@ -114,11 +114,22 @@ static void add_routine(struct pc_workload *w, const struct pc_code_site *site)
     }
 }
 
+static bool asks_for_product(struct pc_location location)
+{
+    static const char *const calls[] = {"dot(", "matmul(", "addmm(", "bmm(", " @ "};
+    const char *text = location.file ? pc_location_text(location) : NULL;
+
+    for (size_t i = 0; text && i < PC_COUNT(calls); i++)
+        if (strstr(text, calls[i]))
+            return true;
+    return false;
+}
+
 static void sum_up(struct pc_workload *w)
 {
     const struct pc_attribution *code = &w->attribution;
-    const struct pc_code_site *narrow = NULL, *product = NULL;
-    double samples = fmax(code->samples, 1);
+    const struct pc_code_site *narrow = NULL;
+    double samples = fmax(code->samples, 1), in_dots = 0;
 
     for (size_t i = 0; i < code->site_count; i++) {
         const struct pc_code_site *site = &code->sites[i];
@@ -135,13 +146,10 @@ static void sum_up(struct pc_workload *w)
         if (!is_multiply_add(site->sass))
             continue;
         w->multiply_adds += site->executed / w->instructions;
-        if (!product || site->executed > product->executed)
-            product = site;
+        if (asks_for_product(site->location))
+            in_dots += site->executed / w->instructions;
     }
-
-    const char *text =
-        product && product->location.file ? pc_location_text(product->location) : NULL;
-    w->has_dot = text && strstr(text, "dot(");
+    w->has_dot = in_dots > w->multiply_adds / 2;
     w->has_half_data = w->ops[PC_OP_FP16].ran > 0.02;
     w->narrow_width = narrow ? narrow->sass->bytes : 0;
     w->tensor_waits = code->blamed_for[PC_CAUSE_TENSOR] / samples;

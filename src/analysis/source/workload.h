@@ -40,7 +40,7 @@ struct pc_workload {
     bool has_half_data;    /* it multiplies 16-bit floats, or widens them */
     const char *routine;   /* one of Triton's that works on integers, such as "tl.sort"; or NULL */
     double in_routine;     /* its share of the instructions */
-    bool has_dot; /* its hottest multiply-adds are on a line that asks for a matrix product */
+    bool has_dot; /* most of its multiply-adds are on lines that ask for a matrix product */
     double double_conversions;    /* to and from FP64, as a share of the instructions */
     double tile_rounds;           /* executions of the busiest load of a tile, by all warps */
     double tile_bytes_per_thread; /* in one round of its loop */

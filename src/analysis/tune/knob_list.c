@@ -45,6 +45,13 @@ static bool is_declared_constant(const struct pc_literal *literal)
            is_in_capitals(literal->name);
 }
 
+/* Each of Helion's block_sizes is a choice, and the last is the one to grow from 1. */
+static bool is_last_block_size(const struct pc_literal *literal)
+{
+    return literal->is_item && pc_is_helion_setting(literal) &&
+           literal->value.end[strspn(literal->value.end, ", ")] == ']';
+}
+
 static bool is_worth_listing(const struct pc_listed_knob *knob)
 {
     const struct pc_literal *literal = knob->literal;
@@ -56,7 +63,7 @@ static bool is_worth_listing(const struct pc_listed_knob *knob)
     if (is_tuple && !literal->is_item && literal->kind == PC_LITERAL_ENTRY && literal->row.start)
         return false;
     if (literal->is_item && strchr(literal->name, '.') && literal->kind != PC_LITERAL_ENTRY)
-        return knob->role == PC_KNOB_TILE && knob->number >= 2;
+        return knob->role == PC_KNOB_TILE && (knob->number >= 2 || is_last_block_size(literal));
     /* What follows from other constants is tuned through them, unless it chooses a number. */
     if (literal->is_computed)
         return has_purpose(knob->role) && strpbrk(knob->value, "123456789") &&
@@ -92,7 +99,7 @@ static int likelihood_of(const struct pc_listed_knob *knob)
     if (knob->number > 0x1p32)
         likelihood -= 45;
     /* A size of 1 is more often a lower bound, or a dimension that is not used. */
-    if (knob->number == 1 && is_size(knob->role))
+    if (knob->number == 1 && is_size(knob->role) && !is_last_block_size(literal))
         likelihood -= 40;
     /* Keywords in lower case are mostly a library's, and a launch bound follows the launch. */
     if ((literal->kind == PC_LITERAL_KEYWORD && !is_in_capitals(literal->name) &&

@@ -80,8 +80,9 @@ static void choose_values(struct pc_suggested_knob *out, long long own, struct p
         first = move.doublings - 1;
     }
 
-    /* From one stage, a pipeline is worth trying up to four. */
-    int last = first + (range.is_linear && move.direction == PC_LARGER && own == 1 ? 3 : 2);
+    /* From one, it is worth trying up to four stages or eight warps. */
+    bool goes_further = range.is_linear || role == PC_KNOB_WARPS;
+    int last = first + (goes_further && move.direction == PC_LARGER && own == 1 ? 3 : 2);
     for (int step = first; step <= last; step++) {
         double value = range.is_linear ? (double)(own + step) : ldexp((double)own, step);
 
