@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.16)
 
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/popcorn/version.h)
 file(STRINGS include/popcorn/version.h version REGEX "define POPCORN_VERSION ")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
 project(popcorn VERSION ${version} LANGUAGES C

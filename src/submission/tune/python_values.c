@@ -52,7 +52,10 @@ static bool open_tuple(struct pc_tokens *tokens)
 
     if (pc_tokens_are_bracketed(items, "(["))
         items = pc_token_inside(items.first);
-    if (pc_tokens_find(items, ",") == items.end || pc_tokens_find(items, "for") < items.end)
+
+    bool is_list_of_one = pc_tokens_are_bracketed(*tokens, "[") && pc_tokens_count(items) == 1;
+    if ((pc_tokens_find(items, ",") == items.end && !is_list_of_one) ||
+        pc_tokens_find(items, "for") < items.end)
         return false;
     *tokens = items;
     return true;
