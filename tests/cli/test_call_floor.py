@@ -91,7 +91,8 @@ class CallFloorTest(TraceTest):
 
     def test_a_sorts_passes_cannot_be_fused_but_its_indices_can_go(self):
         for space, advice in {"at_cuda_detail::cub": "SortKeys", "cub": "begin_bit"}.items():
-            sort = moving(f"void {space}::DeviceRadixSortOnesweepKernel<float>()", 6 * GB, 6 * GB)
+            sort = moving(f"void {space}::DeviceRadixSortOnesweepKernel<float, OpaqueType<8>>()",
+                          6 * GB, 6 * GB)
             shape = self.shape(self.run_of(sort, input_bytes=GB, output_bytes=GB))
             self.assertEqual(shape["findings"], [])
             self.assertIn(advice, shape["kernels"][0]["findings"][0]["action"])

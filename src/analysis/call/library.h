@@ -14,8 +14,8 @@ enum pc_routine {
     PC_ROUTINE_SOLVER,
     PC_ROUTINE_COPY, /* or a cast */
     PC_ROUTINE_ELEMENTWISE,
-    PC_ROUTINE_REDUCTION, /* or a scan, a norm or a softmax */
-    PC_ROUTINE_SORT,
+    PC_ROUTINE_REDUCTION, /* or a scan, a small sort, a norm or a softmax */
+    PC_ROUTINE_SORT,      /* a radix sort of a whole array */
     PC_ROUTINE_COLLECTIVE,
     PC_ROUTINE_GENERATED, /* by torch.compile */
     PC_ROUTINE_CACHE_FLUSH,

@@ -9,7 +9,7 @@
 
 #define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.:@/"
 
-enum { MOST_CONSIDERED = 64, COMPANY = 16 };
+enum { MOST_SEEN = 1024, MOST_CONSIDERED = 64, COMPANY = 16 };
 
 /* The values that make sense for a role. */
 static const struct range {
@@ -190,16 +190,20 @@ struct pc_suggestion pc_suggest_start(const struct pc_knob_list *list)
 {
     struct pc_suggestion suggestion = {0};
 
-    for (size_t i = 0; i < list->written_count && i < MOST_CONSIDERED; i++) {
+    for (size_t i = 0, considered = 0;
+         i < list->written_count && i < MOST_SEEN && considered < MOST_CONSIDERED; i++) {
         const struct pc_listed_knob *knob = &list->items[i];
 
+        if (has_larger_row(list, knob->literal))
+            continue;
+        considered++;
         /* One that is much less likely than the first would mostly multiply the runs. */
         if (suggestion.count > 0 &&
             knob->likelihood < suggestion.knobs[0].knob->likelihood - COMPANY)
             break;
         if (pc_knob_is_likely(knob) && !knob->literal->is_in_config &&
             suggestion.count < PC_MOST_SUGGESTED && goes_with(knob->literal, &suggestion) &&
-            !has_larger_row(list, knob->literal) && is_read(list, knob->literal))
+            is_read(list, knob->literal))
             pc_suggestion_add(&suggestion, knob, (struct pc_knob_move){.direction = PC_AROUND});
     }
     for (size_t i = list->written_count; i < list->count; i++) {
