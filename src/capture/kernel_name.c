@@ -33,6 +33,14 @@ static const char *function_in_mangled(const char *name, size_t *size)
     return function;
 }
 
+bool pc_lacks_its_bracket(const char *arguments, size_t at)
+{
+    if (!pc_starts_with(arguments + at, "unnamed>::"))
+        return false;
+    /* A bracket that follows a name opens that template's arguments. */
+    return at == 0 || arguments[at - 1] != '<' || (at > 1 && is_word(arguments[at - 2]));
+}
+
 /* An expression in parentheses may compare, as in "enable_if<((8)>(0))>". */
 size_t pc_template_arguments_size(const char *at)
 {
@@ -43,9 +51,7 @@ size_t pc_template_arguments_size(const char *at)
         return 0;
     for (int depth = 0; at[size] && (size == 0 || depth > 0); size++) {
         parentheses += (at[size] == '(') - (at[size] == ')');
-        /* ncu's pages shorten "at::<unnamed>::f" to "unnamed>::f". */
-        bool is_stray = size > 0 && at[size - 1] != '<' && pc_starts_with(at + size, "unnamed>::");
-        if (is_stray)
+        if (size > 0 && pc_lacks_its_bracket(at + 1, size - 1))
             size += strlen("unnamed>");
         if (parentheses == 0)
             depth += (at[size] == '<') - (at[size] == '>');

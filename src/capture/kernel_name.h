@@ -17,5 +17,10 @@ int pc_shorten_kernel_names(const char **names, size_t count, struct pc_arena *a
 const char *pc_kernel_function(const char *name, size_t *size);
 /* Of the template arguments that start at `at`, with their brackets; 0 if none do. */
 size_t pc_template_arguments_size(const char *at);
+/*
+ * ncu's pages shorten "at::<unnamed>::f" to "unnamed>::f". Says whether that is at this offset in
+ * a text that starts where a template argument does.
+ */
+bool pc_lacks_its_bracket(const char *arguments, size_t at);
 
 #endif

@@ -49,6 +49,12 @@ class SameLaunch(TraceTest):
                  "void <unnamed>::mm<(bool)1, (unsigned long)2, (int)-1, 3>(const float *)"),
                 ("void a::(anonymous namespace)::mm<4, a::(anonymous namespace)::Log>(int)",
                  "void unnamed>::mm<4, unnamed>::Log>(int)"),
+                ("void a::mm<a::(anonymous namespace)::Less<float>, 4>(int)",
+                 "void mm<unnamed>::Less<float>, 4>(int)"),
+                ("void a::count<long, a::run<char, false>(a::Sum<char>::type)::{lambda()#2}>()",
+                 "void count<long, bool run<char, 0>(Sum<T1>::type)::[lambda() (instance 2)]>()"),
+                ("void a::each<a::(anonymous namespace)::run<char>(char)::{lambda()#1}>()",
+                 "void each<Pair<int, int> unnamed>::run<char>(T1)::[lambda() (instance 1)]>()"),
                 ("void a::b::each<a::b::run<a::Op>(a::Op const&)::{lambda(int)#2}>(int)",
                  "void a::each<void a::run<a::Op>(const T1 &)::[lambda(int) (instance 2)]>(int)")):
             with self.subTest(traced):

@@ -13,7 +13,7 @@
 
 #define DIGITS "0123456789"
 
-enum { MOST_WORDS = 128, LONGEST_CAST = 256 };
+enum { MOST_WORDS = 128, LONGEST_CAST = 256, LONGEST_ARGUMENT = 4096 };
 
 struct span {
     const char *text;
@@ -58,6 +58,31 @@ static size_t cast_size(struct span text)
     return isdigit((unsigned char)text.text[size]) || text.text[size] == '-' ? size : 0;
 }
 
+/*
+ * Of the "bool " in an argument such as "bool f<int>(int)::[lambda()]", or 0. Only ncu writes the
+ * return type of the function that a lambda is in.
+ */
+static size_t return_type_size(struct span text)
+{
+    size_t size = 0;
+    int depth = 0;
+
+    for (size_t at = 0; at < text.size && at < LONGEST_ARGUMENT && depth >= 0; at++) {
+        const char *next = text.text + at;
+
+        if (pc_lacks_its_bracket(text.text, at))
+            depth++;
+        depth += (*next == '<') - (*next == '>');
+        if (depth == 0 && *next == ',')
+            break;
+        if (depth == 0 && *next == '(')
+            return size < at ? size : 0;
+        if (depth == 0 && *next == ' ')
+            size = at + 1;
+    }
+    return 0;
+}
+
 static void advance(struct span *text, size_t size)
 {
     text->text += size;
@@ -74,8 +99,11 @@ static struct span take_word(struct span *rest)
             word.size++;
         if (word.size == 0) {
             size_t cast = cast_size(*rest);
+            bool starts_argument = *rest->text == '<' || *rest->text == ',';
 
             advance(rest, cast > 0 ? cast : 1);
+            if (starts_argument)
+                advance(rest, return_type_size(*rest));
             continue;
         }
         advance(rest, word.size);
