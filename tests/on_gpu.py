@@ -3,13 +3,15 @@
 
     POPCORN_BINARY=build/popcorn python3 tests/on_gpu.py -v
 
-It needs PyTorch, Triton, nvcc, ncu with access to the counters, and nsys. The expected findings
-are those of a data-centre GPU. POPCORN_TEST_ON adds options, such as "--on ssh://box", to every
-submission. No clock is changed.
+It needs PyTorch, Triton, nvcc, ncu with access to the counters, and for one test nsys. Run nothing
+else on the GPU meanwhile, since only one ncu can have the counters. The expected findings are those
+of a data-centre GPU. POPCORN_TEST_ON adds options, such as "--on ssh://box", to every submission.
+No clock is changed.
 """
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import unittest
@@ -54,7 +56,7 @@ class OnGpu(CliTest):
         self.assertIn(source, file.read_text().splitlines()[line["line"] - 1])
 
     def test_doctor(self):
-        self.popcorn("doctor", "--require", "gpu,python,torch,triton,nvcc,nvtx,ncu,nsys")
+        self.popcorn("doctor", "--require", "gpu,python,torch,triton,nvcc,nvtx,ncu")
 
     def test_profile_of_the_naive_transpose(self):
         document = self.submit(TRANSPOSE / "naive.py", "--profile")
@@ -119,7 +121,9 @@ class OnGpu(CliTest):
             "--launch-count", 1, "--", "python3", "-c", PIPELINE))
         self.assertEqual((kernel["launches"], kernel["bound"]), (1, "compute"))
 
+    @unittest.skipUnless(shutil.which("nsys"), "no nsys")
     def test_run_with_nsys(self):
+        self.popcorn("doctor", "--require", "nsys")
         document = self.popcorn_json("run", "--tool", "nsys", "--", "python3", "-c", PIPELINE)
         heaviest = self.kernels(document)[0]
         self.assertEqual(heaviest["launches"], 3)

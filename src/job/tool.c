@@ -38,6 +38,11 @@ const struct pc_tool_error pc_tool_errors[] = {
          "the driver is not compatible with this version of ncu; this is not the kernel's fault",
      .hint = NEEDS_NO_COUNTERS,
      .meaning = MATCH_THE_DRIVER},
+    {.sign = "skipping importation of the QDSTRM",
+     .is_unmistakable = true,
+     .message = "nsys lacks its importer, so it could not make a report of its trace; this is not "
+                "the kernel's fault",
+     .hint = "install the whole of Nsight Systems: the copy inside Nsight Compute is not enough"},
     {.sign = "not compatible", .meaning = MATCH_THE_DRIVER},
     {.sign = "LaunchFailed",
      .message = "ncu could not replay a launch (LaunchFailed), so it was not measured",

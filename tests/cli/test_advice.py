@@ -67,6 +67,14 @@ class AdviceTest(ReportTest):
         for finding in kernel["findings"]:
             self.assertNotRegex(finding["action"], "__launch_bounds__|float4|__expf")
 
+    def test_one_call_of_tritons_can_be_the_cause(self):
+        kernels = self.kernels(DATA / "triton" / "kernels.ncu-repz")
+        dot, histogram = (kernels[name]["findings"][0] for name in ("exact_dot", "count_bytes"))
+        self.assertEqual(dot["id"], "tensor_cores_unused")
+        self.assertIn("Its dot is in exact FP32", dot["action"])
+        self.assertEqual(histogram["id"], "instruction_overhead")
+        self.assertIn("tl.histogram", histogram["summary"])
+
     def test_a_wait_for_wgmma_is_tensor_time(self):
         (kernel, ) = self.popcorn_json("hotspots", capture("gemm_f"))["kernels"]
         self.assertTrue(any("tensor time" in (line["waits_on"] or "") for line in kernel["lines"]))

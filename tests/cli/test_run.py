@@ -55,6 +55,11 @@ class Run(LocalTest):
         self.assertNotIn("chatter", result.stdout + str(self.manifest()))
         self.assert_recorded_capture(0)
 
+    def test_an_nsys_with_no_importer_is_not_blamed_on_the_program(self):
+        self.tool("nsys", "echo 'No importer version: skipping importation of the QDSTRM file.'")
+        self.assertIn("lacks its importer",
+                      self.popcorn("run", "--tool", "nsys", "true", status=7).stderr)
+
     def test_nsys_gives_kernel_times_and_transfers(self):
         self.popcorn("run", "--tool", "nsys", "--", "true")
         files = self.files()

@@ -55,8 +55,9 @@ static void offer_arithmetic(struct pc_floor *floor, const struct pc_signals *s,
     if (!divides)
         offer(floor, "special functions",
               ns * s->pipes[PC_PIPE_SFU] * full_warps * (1 - w->slow_math.ran));
-    /* Integer work is mostly indexing, unless it is what fills the GPU. */
-    if (!divides && s->pipes[PC_PIPE_INT] >= PC_AT_ROOF)
+    /* Integer work is mostly indexing, unless it is what fills the GPU. A routine's is one method
+     * of several. */
+    if (!divides && !w->routine && s->pipes[PC_PIPE_INT] >= PC_AT_ROOF)
         offer(floor, "integer arithmetic", ns * s->pipes[PC_PIPE_INT] * full_warps);
 }
 

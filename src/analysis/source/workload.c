@@ -114,6 +114,31 @@ static void add_routine(struct pc_workload *w, const struct pc_code_site *site)
     }
 }
 
+/* Triton can give all of a histogram's instructions to the lines before and after it. */
+static void find_hidden_histogram(struct pc_workload *w)
+{
+    const struct pc_attribution *code = &w->attribution;
+    const struct pc_source_file *file = code->site_count > 0 ? code->sites->location.file : NULL;
+    size_t first = SIZE_MAX, last = 0;
+
+    for (size_t i = 0; file && i < code->site_count; i++) {
+        const struct pc_location at = code->sites[i].location;
+
+        if (at.file == file && at.line > 0 && at.line <= file->line_count) {
+            first = at.line < first ? at.line : first;
+            last = at.line > last ? at.line : last;
+        }
+    }
+    for (size_t line = first; line < last; line++) {
+        const char *text = file->lines[line - 1], *call = strstr(text, "tl.histogram(");
+
+        if (call && !memchr(text, '#', (size_t)(call - text))) {
+            w->routine = "tl.histogram";
+            w->in_routine = w->ops[PC_OP_INTEGER].ran;
+        }
+    }
+}
+
 static bool asks_for_product(struct pc_location location)
 {
     static const char *const calls[] = {"dot(", "matmul(", "addmm(", "bmm(", " @ "};
@@ -149,6 +174,8 @@ static void sum_up(struct pc_workload *w)
         if (asks_for_product(site->location))
             in_dots += site->executed / w->instructions;
     }
+    if (pc_is_triton_code(w) && !w->routine)
+        find_hidden_histogram(w);
     w->has_dot = in_dots > w->multiply_adds / 2;
     w->has_half_data = w->ops[PC_OP_FP16].ran > 0.02;
     w->narrow_width = narrow ? narrow->sass->bytes : 0;

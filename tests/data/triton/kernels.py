@@ -1,4 +1,4 @@
-"""Two Triton kernels whose cost is in one call. kernels.ncu-repz was recorded with:
+"""Two Triton kernels whose cost is in one call. kernels.ncu-repz was recorded on an H100 with:
 
     ncu --set full --import-source 1 --clock-control none -k 'regex:exact_dot|count_bytes' \\
         -o kernels python3 kernels.py
