@@ -45,6 +45,14 @@ class Releases(StoredTest):
             self.show(*command.split())
         self.assert_golden()
 
+    def test_stored_by_1_2_0(self):
+        self.restore("1.2.0")
+        self.show_with_json("history")
+        for command in ("history show @best --code", "history --best", "report run",
+                        "report @best --format kv", "diff @1 @best", "score @best"):
+            self.show(*command.split())
+        self.assert_golden()
+
 
 class Migration(StoredTest):
     def version(self):
