@@ -18,7 +18,7 @@ static double needed_dram_share(const struct pc_signals *s, const struct pc_work
 {
     double read = s->dram_read_bytes, written = s->dram_written_bytes;
     double wanted = s->wanted_bytes + pc_or(s->tma_bytes, 0);
-    bool is_wasteful = s->excess_sectors > 0.1 || s->local_share > 0.1;
+    bool is_wasteful = pc_wastes_sectors(s);
 
     if (s->local_share > 0.1) {
         written = fmin(written, s->written_bytes);

@@ -9,7 +9,6 @@
 #define UNEVEN 0.15
 #define FEW_WARPS 0.4
 #define LOW_LIMIT 0.5
-#define MANY_WAVES 4
 #define NARROW_BLOCK_WARPS 2
 /* A GPU starts about one block a cycle, and at this rate that no longer holds it back. */
 #define EASY_BLOCKS_PER_CYCLE 0.25
@@ -274,7 +273,7 @@ static bool blocks_end_too_soon(const struct pc_rule_input *input)
     /* More threads cure both in CUDA. In Triton they only share out the same work. */
     if (pc_tightest_limiter(s) == PC_LIMITER_BLOCKS && !pc_is_triton_code(input->workload))
         return false;
-    return s->waves >= MANY_WAVES;
+    return s->waves >= PC_MANY_WAVES;
 }
 
 static enum pc_rule_result test_low_occupancy(const struct pc_rule_input *input,

@@ -10,7 +10,6 @@
 #define ON_NARROW 0.12
 #define FEW_BYTES 12
 #define FEW_INSTRUCTIONS 400
-#define MANY_WAVES 4
 /* The best matrix products keep L2 about this busy, for a tensor pipe that is always busy. */
 #define LEAN_FEED 0.75
 enum { WIDEST = 16 };
@@ -265,7 +264,7 @@ static enum pc_rule_result test_little_work_per_thread(const struct pc_rule_inpu
     double per_thread = 1 - w->ops[PC_OP_FP64].ran - w->slow_math.ran;
 
     if (!(w->loaded_bytes > 0 && instructions <= FEW_INSTRUCTIONS && bytes <= FEW_BYTES &&
-          s->waves >= MANY_WAVES && s->dram < PC_BOUNDING) ||
+          s->waves >= PC_MANY_WAVES && s->dram < PC_BOUNDING) ||
         w->dependent.blamed > 0.3)
         return PC_NOT_FOUND;
     pc_draft_summary(draft,
@@ -278,7 +277,7 @@ static enum pc_rule_result test_little_work_per_thread(const struct pc_rule_inpu
         pc_draft_action(draft, "Give each thread 8 or more elements: launch a few blocks per SM, "
                                "and loop over the data with 16-byte accesses.");
     pc_cite_count(draft, "bytes_per_thread", "bytes a thread", round(bytes), PC_AT_MOST, FEW_BYTES);
-    pc_cite_count(draft, s->names->waves, "waves", round(s->waves), PC_AT_LEAST, MANY_WAVES);
+    pc_cite_count(draft, s->names->waves, "waves", round(s->waves), PC_AT_LEAST, PC_MANY_WAVES);
     return pc_draft_fix(
         draft,
         (struct pc_fix){

@@ -14,6 +14,9 @@
 /* Even the busiest kernel starts and drains, for about this long. */
 #define PC_RAMP_NS 2000.0
 
+/* From this many, the first and the last wave no longer shape a kernel's averages. */
+#define PC_MANY_WAVES 4
+
 /* Twice as many accesses in flight remove this much of the waiting for them. */
 #define PC_TWICE_IN_FLIGHT 0.5
 

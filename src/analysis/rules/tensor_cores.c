@@ -38,19 +38,19 @@ static void advise_tensor_cores(const struct pc_rule_input *input, struct pc_dra
     const struct pc_precision_choice choice = choice_for(input);
     char types[sizeof draft->action];
 
-    pc_draft_advice(
-        draft, input,
-        (struct pc_advice){
-            .any = "Multiply tiles with mma or a library; a convolution is a product over channels "
-                   "and taps.",
-            .triton =
-                "Multiply tiles with tl.dot; a convolution is a product over channels and taps.",
-            .helion =
-                "Multiply tiles with hl.dot; a convolution is a product over channels and taps.",
-            .cute = "Use a tensor-core MMA atom."});
     if (is_fp32_dot(input->workload))
         pc_draft_action(draft, "Its dot is in exact FP32, which the tensor cores lack. Keep each "
                                "side of the tiles at 16 or more.");
+    else
+        pc_draft_advice(draft, input,
+                        (struct pc_advice){.any = "Multiply tiles with mma or a library; a "
+                                                  "convolution is a product over channels "
+                                                  "and taps.",
+                                           .triton = "Multiply tiles with tl.dot; a convolution is "
+                                                     "a product over channels and taps.",
+                                           .helion = "Multiply tiles with hl.dot; a convolution is "
+                                                     "a product over channels and taps.",
+                                           .cute = "Use a tensor-core MMA atom."});
     if (input->workload->has_half_data)
         return;
     pc_advise_precision(types, sizeof types, &choice);

@@ -160,6 +160,12 @@ static inline double pc_or(double signal, double if_missing)
     return pc_is_missing(signal) ? if_missing : signal;
 }
 
+/* Whether spills or scattered accesses add notably to what its threads ask of memory. */
+static inline bool pc_wastes_sectors(const struct pc_signals *signals)
+{
+    return signals->excess_sectors > 0.1 || signals->local_share > 0.1;
+}
+
 /* With the copy engine came clusters and multicast. */
 static inline bool pc_has_tma(const struct pc_signals *signals)
 {
