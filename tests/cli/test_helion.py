@@ -1,4 +1,6 @@
 """A Helion kernel is advised in Helion's words, and its Config is what `tune` is given."""
+import shlex
+
 from harness import CliTest
 from loop_harness import LoopTest, kernel
 from report_files import cubin
@@ -47,8 +49,10 @@ class Advice(LoopTest):
                       finding["next"])
 
     def test_a_block_size_of_one_grows_too(self):
-        self.assertIn("--set block_sizes.0@7=1,64,128,256",
-                      self.first(SOURCE.replace("[1, 8]", "[1]"))["next"])
+        command = self.first(SOURCE.replace("[1, 8]", "[1]"))["next"]
+        self.assertIn("--set block_sizes.0@7=1,64,128,256", command)
+        tuned = self.popcorn_json(*shlex.split(command)[1:], "--max-runs", 3)
+        self.assertEqual({variant["status"] for variant in tuned["variants"]}, {"ok"})
 
     def test_a_cap_that_is_reached_is_the_cause(self):
         finding = self.first(SOURCE, **{"sm__warps_active.avg.pct_of_peak_sustained_active": 38.0})
