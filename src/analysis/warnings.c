@@ -50,6 +50,7 @@ static bool is_heavy_and_uncounted(const struct pc_shape_diagnosis *shape, size_
     bool has_leader = kernel->instance_of && !pc_template_led_by(kernel);
 
     return !kernel->has_counters && !kernel->is_cache_flush &&
+           !pc_equal(kernel->library, PC_LIBRARY_DRIVER) &&
            (rank == 0 || pc_ranked_share(kernel) >= (has_leader ? 2 * HEAVY : HEAVY));
 }
 
@@ -65,7 +66,7 @@ static struct pc_warning name_uncounted(const struct pc_shape_diagnosis *shape,
         const struct pc_kernel_diagnosis *kernel = &shape->kernels[i];
         const struct pc_kernel_template *family = pc_template_led_by(kernel);
 
-        if (!is_heavy_and_uncounted(shape, i) || pc_equal(kernel->library, PC_LIBRARY_DRIVER))
+        if (!is_heavy_and_uncounted(shape, i))
             continue;
         names = pc_arena_printf(arena, "%s%s%s (%s)", names, count > 0 ? ", " : "",
                                 family ? family->name : kernel->short_name,

@@ -77,9 +77,8 @@ static double transferred_bytes(const struct pc_capture *timed)
 /* Spills and wasted sectors, which its threads did not ask for, are the kernel's own findings. */
 static bool moves_mostly_waste(const struct pc_signals *s)
 {
-    double wanted = s->wanted_bytes + pc_or(s->tma_bytes, 0);
-
-    return pc_wastes_sectors(s) && s->dram_read_bytes + s->dram_written_bytes > 2 * wanted;
+    return pc_wastes_sectors(s) &&
+           s->dram_read_bytes + s->dram_written_bytes > 2 * pc_asked_bytes(s);
 }
 
 /* Which bytes are the extra ones is not known, so each kernel loses the same share. */

@@ -17,7 +17,7 @@ static double needed_dram_share(const struct pc_signals *s, const struct pc_work
                                 double given_bytes, double *read_bytes)
 {
     double read = s->dram_read_bytes, written = s->dram_written_bytes;
-    double wanted = s->wanted_bytes + pc_or(s->tma_bytes, 0);
+    double wanted = pc_asked_bytes(s);
     bool is_wasteful = pc_wastes_sectors(s);
 
     if (s->local_share > 0.1) {

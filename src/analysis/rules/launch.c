@@ -290,7 +290,9 @@ static enum pc_rule_result test_low_occupancy(const struct pc_rule_input *input,
     if (pc_is_missing(s->occupancy_limit))
         return PC_NOT_JUDGED;
     draft->finding.qualifier_key = "limiter";
-    if (blocks_end_too_soon(input)) {
+
+    bool ends_too_soon = blocks_end_too_soon(input);
+    if (ends_too_soon) {
         draft->finding.qualifier = "block_lifetime";
         pc_draft_summary(
             draft, "Occupancy is %.0f%% of a possible %.0f%%: warps end faster than blocks start.",
@@ -302,13 +304,13 @@ static enum pc_rule_result test_low_occupancy(const struct pc_rule_input *input,
         return PC_NOT_FOUND;
     }
     cite_occupancy(s, draft);
-    if (!blocks_end_too_soon(input))
+    if (!ends_too_soon)
         pc_cite_share(draft, s->names->occupancy_limit, "its limit", s->occupancy_limit, PC_AT_MOST,
                       LOW_LIMIT);
     pc_cite_share(draft, "busiest_unit_pct", "busiest unit", pc_busiest_unit(s), PC_AT_MOST,
                   PC_BOUNDING);
     /* Registers are given up at a price, so count on only one block more. */
-    if (pc_tightest_limiter(s) == PC_LIMITER_REGISTERS && !blocks_end_too_soon(input))
+    if (pc_tightest_limiter(s) == PC_LIMITER_REGISTERS && !ends_too_soon)
         hidden = fmin(hidden, 1 / (s->blocks_allowed[PC_LIMITER_REGISTERS] + 1));
     /* With under two waves, only the blocks that now wait could join those that run. */
     if (s->waves > 1 && s->waves < 2)

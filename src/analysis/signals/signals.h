@@ -160,6 +160,12 @@ static inline double pc_or(double signal, double if_missing)
     return pc_is_missing(signal) ? if_missing : signal;
 }
 
+/* What its threads and its copy engine ask of global memory, had all been coalesced. */
+static inline double pc_asked_bytes(const struct pc_signals *signals)
+{
+    return signals->wanted_bytes + pc_or(signals->tma_bytes, 0);
+}
+
 /* Whether spills or scattered accesses add notably to what its threads ask of memory. */
 static inline bool pc_wastes_sectors(const struct pc_signals *signals)
 {

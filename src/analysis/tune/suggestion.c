@@ -34,7 +34,8 @@ static const struct range {
 
 static void add_value(struct pc_suggested_knob *out, const struct range *range, long long value)
 {
-    if (value >= range->least && value <= range->most &&
+    if (out->value_count < PC_MOST_SUGGESTED_VALUES && value >= range->least &&
+        value <= range->most &&
         (out->value_count == 0 || value > out->values[out->value_count - 1]))
         out->values[out->value_count++] = value;
 }
@@ -178,10 +179,13 @@ static bool goes_with(const struct pc_literal *literal, const struct pc_suggesti
 /* A table's small rows are as a rule the tests' shapes, which are never timed. */
 static bool has_larger_row(const struct pc_knob_list *list, const struct pc_literal *literal)
 {
-    struct pc_namesakes namesakes = pc_literals_named(&list->literals, literal->name);
+    if (!literal->row.start)
+        return false;
 
+    struct pc_namesakes namesakes = pc_literals_named(&list->literals, literal->name);
+    double size = pc_size_of_row(literal->row);
     for (const struct pc_literal *other = namesakes.first; other < namesakes.end; other++)
-        if (literal->row.start && pc_size_of_row(other->row) > pc_size_of_row(literal->row))
+        if (pc_size_of_row(other->row) > size)
             return true;
     return false;
 }
