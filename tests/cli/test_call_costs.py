@@ -119,6 +119,17 @@ class Work(CostTest):
         shape = self.call(copy("DtoD", 0, 200), copy("DtoD", 100, 300), kernel("a", 300, 1000))
         self.assertEqual(self.costs(shape), {"fusable_copies": 300})
 
+    def test_an_operators_own_copy_of_its_input_cannot_be_fused(self):
+        clone = "void at::native::elementwise_kernel<128, 2, at::native::direct_copy_kernel_cuda>()"
+        for operator, costs in {"sort": {}, "linalg_qr": {}, "to": {"fusable_copies": 300},
+                                "matmul": {"fusable_copies": 300}}.items():
+            for work in (kernel(clone, 10, 310, correlation=1),
+                         event("gpu_memcpy", "Memcpy DtoD", 10, 310, 8, correlation=1)):
+                shape = self.call(event("cpu_op", f"aten::{operator}", 0, 9), work,
+                                  event("cuda_runtime", "cudaLaunchKernel", 2, 4, correlation=1),
+                                  kernel("a", 310, 1000))
+                self.assertEqual(self.costs(shape), costs, operator)
+
     def test_a_tiny_launch_costs_at_most_50_us_of_the_gap_before_it(self):
         """Ten launches of 5: the first after a gap of 200, and the others after gaps of 15."""
         tiny = [kernel(f"step{i}", 300 + 20 * i, 305 + 20 * i) for i in range(10)]

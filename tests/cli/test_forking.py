@@ -33,6 +33,14 @@ class Forking(PooledTest):
         self.assertIn("transpose_kernel", json.dumps(tried["report"]))
         self.assert_nothing_is_left()
 
+    def test_helion_is_imported_once_and_only_for_a_source_that_uses_it(self):
+        package = self.folder / "modules" / "helion"
+        package.mkdir()
+        (package / "language.py").write_text("import torch\ntorch.log('helion')\n")
+        for top, count in (("# no helion", 0), ("import helion.language as hl", 1)):
+            self.attempt(kernel(top=top))
+            self.assertEqual(len(self.logged("helion")), count)
+
     def test_ncu_attaches_to_its_job_early_unless_that_could_change_the_job(self):
         driver = self.write("driver.c", DRIVER)
         subprocess.run(["cc", "-shared", "-fPIC", driver, "-o", self.tools / "libcuda.so.1"],

@@ -197,6 +197,9 @@ static void add_timeline_cost(struct pc_cost *cost, const struct pc_call_breakdo
         if (kernel ? !chosen[kernel - breakdown->capture->kernels]
                    : extra != PC_WITH_DEVICE_COPIES || work->kind != PC_WORK_COPY)
             continue;
+        if (extra == PC_WITH_DEVICE_COPIES &&
+            pc_copies_its_input(pc_timeline_site(breakdown->timeline, work->site)))
+            continue;
 
         double ns = pc_work_own_ns(work);
         if (extra == PC_WITH_SHORT_GAPS)

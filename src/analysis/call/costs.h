@@ -31,6 +31,7 @@ struct pc_cost pc_cost_of_host_copies(struct pc_call_breakdown *breakdown,
 typedef bool pc_kernel_test(const struct pc_kernel *kernel, const struct pc_library *library,
                             const void *context);
 
+/* With device copies, those that an operator makes for itself are left out. */
 enum pc_cost_extra { PC_ALONE, PC_WITH_SHORT_GAPS, PC_WITH_DEVICE_COPIES };
 
 /* The launches of the kernels that pass the test. Those that overlap are counted once. */

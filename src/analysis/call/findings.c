@@ -174,7 +174,7 @@ static bool is_copy(const struct pc_kernel *kernel, const struct pc_library *lib
 {
     (void)kernel;
     (void)context;
-    return library->routine == PC_ROUTINE_COPY;
+    return pc_only_copies(library->routine);
 }
 
 static void judge_device_copies(struct judge *judge)

@@ -105,11 +105,13 @@ static const struct sign torch_routines[] = {
     {"*conv_depthwise* *im2col*", {TORCH, NULL, PC_ROUTINE_CONVOLUTION}},
 };
 
+#define SOLVER_OPERATORS                                                                           \
+    "aten::linalg_* aten::_linalg_* aten::geqrf aten::orgqr aten::ormqr aten::cholesky* "          \
+    "aten::svd aten::qr aten::triangular_solve aten::lu_* aten::inverse"
+
 /* Whatever one of PyTorch's operators launches is a library's, under any name. */
 static const struct sign operators[] = {
-    {"aten::linalg_* aten::_linalg_* aten::geqrf aten::orgqr aten::ormqr aten::cholesky* aten::svd "
-     "aten::qr aten::triangular_solve aten::lu_* aten::inverse",
-     {"cuSOLVER", NULL, PC_ROUTINE_SOLVER}},
+    {SOLVER_OPERATORS, {"cuSOLVER", NULL, PC_ROUTINE_SOLVER}},
     {"aten::mm aten::bmm aten::addmm aten::baddbmm aten::matmul aten::linear aten::einsum aten::mv "
      "aten::_scaled_mm",
      {"cuBLAS", NULL, PC_ROUTINE_MATMUL}},
@@ -173,6 +175,11 @@ static void qualified_name(char *out, size_t size, const char *name)
     out[used] = '\0';
 }
 
+bool pc_only_copies(enum pc_routine routine)
+{
+    return routine == PC_ROUTINE_COPY || routine == PC_ROUTINE_WORKING_COPY;
+}
+
 bool pc_has_source_lines(const struct pc_kernel *kernel)
 {
     const struct pc_launch *launch = kernel->launches[0];
@@ -203,6 +210,13 @@ static bool is_on_amd(const struct pc_kernel *kernel)
            (launch->device && pc_starts_with(launch->device, "AMD"));
 }
 
+bool pc_copies_its_input(const struct pc_site *site)
+{
+    static const struct sign in_place = {.patterns = "aten::*sort " SOLVER_OPERATORS};
+
+    return site && site->operation && shows(&in_place, site->operation);
+}
+
 struct pc_library pc_library_of(const struct pc_kernel *kernel, const struct pc_site *site)
 {
     struct pc_library library = {0};
@@ -224,5 +238,7 @@ struct pc_library pc_library_of(const struct pc_kernel *kernel, const struct pc_
     }
     if (pc_equal(library.name, TORCH) && library.routine == PC_ROUTINE_OTHER)
         look_up(&library, torch_routines, PC_COUNT(torch_routines), name);
+    if (library.routine == PC_ROUTINE_COPY && pc_copies_its_input(site))
+        library.routine = PC_ROUTINE_WORKING_COPY;
     return library;
 }

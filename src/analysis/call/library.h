@@ -12,7 +12,8 @@ enum pc_routine {
     PC_ROUTINE_CONVOLUTION,
     PC_ROUTINE_ATTENTION,
     PC_ROUTINE_SOLVER,
-    PC_ROUTINE_COPY, /* or a cast */
+    PC_ROUTINE_COPY,         /* or a cast */
+    PC_ROUTINE_WORKING_COPY, /* see pc_copies_its_input */
     PC_ROUTINE_ELEMENTWISE,
     PC_ROUTINE_REDUCTION, /* or a scan, a small sort, a norm or a softmax */
     PC_ROUTINE_SORT,      /* a radix sort of a whole array */
@@ -42,6 +43,8 @@ struct pc_library_call {
 /* For the fill with which a timer empties the cache. Its name alone does not show that. */
 extern const struct pc_library pc_cache_flush_library;
 
+/* Whether the operator there works in place on a copy, which no argument can spare it. */
+bool pc_copies_its_input(const struct pc_site *site);
 /* `site` is where a trace saw the kernel launched, or NULL. The texts are static. */
 struct pc_library pc_library_of(const struct pc_kernel *kernel, const struct pc_site *site);
 /*
@@ -52,6 +55,7 @@ const char *pc_library_advice(struct pc_arena *arena, const struct pc_library *l
                               const char *finding, const char *qualifier,
                               const struct pc_library_call *call);
 
+bool pc_only_copies(enum pc_routine routine);
 bool pc_has_source_lines(const struct pc_kernel *kernel);
 
 #endif

@@ -48,6 +48,9 @@ static const struct {
     {PC_ROUTINE_COPY, ANY_TROUBLE,
      "Remove the copy or cast: keep one type and a contiguous layout, write results in place "
      "(out=), or convert inside the kernel that uses the data."},
+    {PC_ROUTINE_WORKING_COPY, ANY_TROUBLE,
+     "The sort or solver copies its input to work on it in place, even with out=. Only a kernel of "
+     "your own avoids that."},
     {ANY_ROUTINE, FP64, "Give it float32 inputs in place of float64" IF_TOLERATED},
     {PC_ROUTINE_MATMUL, ARITHMETIC,
      "Your own kernel is unlikely to beat it. Ask for less arithmetic, or use a narrower "

@@ -35,7 +35,7 @@ static bool may_be_main(const struct pc_kernel *kernel)
 {
     enum pc_routine routine = pc_library_of(kernel, NULL).routine;
 
-    return launch_ns(kernel) >= PC_TINY_LAUNCH_NS && routine != PC_ROUTINE_COPY &&
+    return launch_ns(kernel) >= PC_TINY_LAUNCH_NS && !pc_only_copies(routine) &&
            routine != PC_ROUTINE_ELEMENTWISE;
 }
 

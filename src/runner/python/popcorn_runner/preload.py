@@ -18,6 +18,7 @@ MODULES = {
     "torch.utils.cpp_extension": r"cpp_extension",
     "torch._dynamo": r"use_deterministic_algorithms|torch\.compile|_dynamo|_inductor|helion",
     "torch._inductor.config": r"use_deterministic_algorithms|torch\.compile|_inductor|helion",
+    "helion.language": r"(?m)^\s*(import|from) helion\b",
 }
 # Libraries in C read these as they are loaded, unseen by os.environ.
 READ_IN_C = {"PYTORCH_CUDA_ALLOC_CONF", "PYTORCH_ALLOC_CONF", "PYTORCH_NO_CUDA_MEMORY_CACHING",

@@ -25,7 +25,7 @@ COSTLIEST = 5
 # Matches "file:function". An autotuner's trials are paid once too.
 COMPILER = re.compile(r"triton/compiler/|triton/runtime/build|autotuner\.py:_bench|cpp_extension|"
                       r"convert_frame|compile_fx|:autotune|subprocess\.py|importlib|"
-                      r":(_do)?_?compile$")
+                      r"helion/_compiler/|:(_do)?_?compile(_config)?$")
 
 
 def look(frame: Optional[FrameType]) -> Tuple[bool, Optional[str]]:
