@@ -246,3 +246,12 @@ int pc_shorten_kernel_names(const char **names, size_t count, struct pc_arena *a
     pc_arena_release(&s.scratch);
     return result;
 }
+
+bool pc_is_drivers_kernel(const char *name)
+{
+    if (!pc_starts_with(name, "memcpy") && !pc_starts_with(name, "memset"))
+        return false;
+
+    const char *bits = name + strlen("memcpy"), *rest = bits + strspn(bits, "0123456789");
+    return rest > bits && (!*rest || pc_equal(rest, "_post"));
+}

@@ -89,6 +89,16 @@ class CallFloorTest(TraceTest):
         self.assertEqual(shape["findings"], [])
         self.assertEqual(ids(shape["kernels"][0]["findings"])[0], "local_memory")
 
+    def test_fewer_bytes_do_not_spare_a_kernel_its_work_in_shared_memory(self):
+        for wavefronts, expected in {0: ["extra_traffic"], 8e7: []}.items():
+            count = moving("count", GB, 0, 5, **{
+                "gpu__time_duration.sum": 4e6, "l1tex__throughput" + ELAPSED: 80,
+                "sm__cycles_active.avg": 1e6, "launch__sm_count": 100,
+                "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum": wavefronts})
+            shape = self.shape(self.run_of(count, moving("largest", GB, 0), input_bytes=GB,
+                                           output_bytes=1000))
+            self.assertEqual(ids(shape["findings"]), expected)
+
     def test_a_sorts_passes_cannot_be_fused_but_its_indices_can_go(self):
         for space, advice in {"at_cuda_detail::cub": "SortKeys", "cub": "begin_bit"}.items():
             sort = moving(f"void {space}::DeviceRadixSortOnesweepKernel<float, OpaqueType<8>>()",

@@ -277,6 +277,11 @@ class Counting(CountingTest):
         self.assertEqual(len(self.calls("ncu")), 2)
         self.assertIn("ncu took no counters of 'shy'", self.done.stderr)
 
+    def test_a_graphs_copy_gets_no_second_pass_and_is_not_missed(self):
+        self.assertEqual(self.counted(("memcpy128", 900, 1), ("a", 90, 30)), ["a"])
+        self.assertEqual(len(self.calls("ncu")), 1)
+        self.assertNotIn("no counters", self.done.stderr)
+
     def test_light_instances_of_a_heavy_template_are_left_out(self):
         light = [(f"void panel<{size}, true>(float*)", 1, 1)
                  for size in (1, 2, 3, *range(310, 330))]

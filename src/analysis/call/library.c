@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "capture/kernel_name.h"
 
 struct sign {
     const char *patterns; /* as for the shell, separated by spaces */
@@ -72,10 +73,6 @@ static const struct sign customary[] = {
      "ormtr_gerc* ormqr_cta_kernel orgqr_set_* larft_T_* larft_vtv_* laed[0-9]_* stedc_* steqr_ker "
      "gesvdbj_* svd_column_rotate* svd_row_rotate*",
      {"cuSOLVER", NULL, PC_ROUTINE_SOLVER}},
-    {"memcpy[0-9][0-9] memcpy[0-9][0-9][0-9] memcpy[0-9]*_post",
-     {PC_LIBRARY_DRIVER, "copy", PC_ROUTINE_COPY}},
-    {"memset[0-9] memset[0-9][0-9] memset[0-9][0-9][0-9]",
-     {PC_LIBRARY_DRIVER, "fill", PC_ROUTINE_ELEMENTWISE}},
     {"regular_fft* vector_fft* dpRadix[0-9]* spRadix[0-9]*", {"cuFFT", NULL, PC_ROUTINE_OTHER}},
     {"softmax_warp_forward softmax_warp_backward", {TORCH, "softmax", PC_ROUTINE_REDUCTION}},
 };
@@ -222,6 +219,10 @@ struct pc_library pc_library_of(const struct pc_kernel *kernel, const struct pc_
     struct pc_library library = {0};
     char function[256], name[1024];
 
+    if (pc_is_drivers_kernel(kernel->name) && !pc_has_source_lines(kernel))
+        return pc_starts_with(kernel->name, "memcpy")
+                   ? (struct pc_library){PC_LIBRARY_DRIVER, "copy", PC_ROUTINE_COPY}
+                   : (struct pc_library){PC_LIBRARY_DRIVER, "fill", PC_ROUTINE_ELEMENTWISE};
     pc_copy(name, sizeof name, kernel->name);
     qualified_name(function, sizeof function, kernel->name);
 

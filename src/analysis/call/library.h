@@ -23,8 +23,7 @@ enum pc_routine {
 };
 
 #define PC_LIBRARY_TORCH "PyTorch"
-/* It runs a CUDA graph's copies and fills as kernels, which a trace sees and ncu does not. */
-#define PC_LIBRARY_DRIVER "CUDA"
+#define PC_LIBRARY_DRIVER "CUDA" /* see pc_is_drivers_kernel */
 #define PC_LABEL_CAT "cat"
 
 struct pc_library {

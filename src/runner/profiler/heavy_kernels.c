@@ -184,11 +184,12 @@ struct pc_heavy_kernels pc_choose_heavy_kernels(const struct pc_capture *trace)
     for (size_t i = 0; total_ns > 0 && i < trace->kernel_count && i < PC_MOST_HEAVY_KERNELS; i++) {
         double share = trace->kernels[i].total_ns / total_ns;
 
-        if (i > 0 && (chosen_share >= ENOUGH_SHARE ||
-                      (chosen_share >= NEEDED_SHARE && !(share >= LEAST_SHARE))))
+        if (heavy.count > 0 && (chosen_share >= ENOUGH_SHARE ||
+                                (chosen_share >= NEEDED_SHARE && !(share >= LEAST_SHARE))))
             break;
         chosen_share += share;
-        heavy.items[heavy.count++] = &trace->kernels[i];
+        if (!pc_is_drivers_kernel(trace->kernels[i].name))
+            heavy.items[heavy.count++] = &trace->kernels[i];
     }
     return heavy;
 }
