@@ -74,6 +74,15 @@ static bool is_mostly_found(const uint32_t *lines, size_t count)
     return found > count / 2;
 }
 
+/* torch.compile copies the text of the user's own Triton kernels into files of its own. */
+static bool is_copied_kernel(const struct pc_source_file *file)
+{
+    for (size_t i = 0; i < file->line_count; i++)
+        if (pc_starts_with(file->lines[i], "@triton_heuristics.user_autotune("))
+            return true;
+    return false;
+}
+
 /* A submission may also write its strings to a file of any name, and compile that. */
 static void translate_file(struct pc_capture *capture, const struct pc_source_file *generated,
                            const struct pc_source_file *submission, const char *text)
@@ -86,7 +95,7 @@ static void translate_file(struct pc_capture *capture, const struct pc_source_fi
             (struct pc_text_lines){submission->lines, submission->line_count});
     else if (pc_is_extension_kernels(generated->path))
         translation.span = pc_inline_kernel_span(text);
-    if (!pc_is_generated_source(generated->path) &&
+    if (!pc_is_generated_source(generated->path) && !is_copied_kernel(generated) &&
         !is_mostly_found(translation.lines, generated->line_count))
         return;
 
@@ -231,7 +240,7 @@ static void translate_generated(struct pc_capture *capture, const struct submitt
         if (file->is_library || pc_part_name_in_path(file->path) ||
             find_user_file(submitted, file->path))
             continue;
-        if (!pc_ends_with(file->path, ".py")) {
+        if (!pc_ends_with(file->path, ".py") || is_copied_kernel(file)) {
             translate_file(capture, file, &submitted->whole, submitted->text);
             continue;
         }

@@ -130,6 +130,11 @@ class Work(CostTest):
                                   kernel("a", 310, 1000))
                 self.assertEqual(self.costs(shape), costs, operator)
 
+    def test_a_solvers_tiny_launches_are_not_the_callers_to_fuse(self):
+        for name, advice in {"syevbj_batch_": "solver's steps", "step": "Fuse or batch"}.items():
+            shape = self.call(*(kernel(f"{name}{i}", 20 * i, 5 + 20 * i) for i in range(10)))
+            self.assertIn(advice, self.finding(shape, "tiny_launches")["action"])
+
     def test_a_tiny_launch_costs_at_most_50_us_of_the_gap_before_it(self):
         """Ten launches of 5: the first after a gap of 200, and the others after gaps of 15."""
         tiny = [kernel(f"step{i}", 300 + 20 * i, 305 + 20 * i) for i in range(10)]

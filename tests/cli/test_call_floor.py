@@ -1,6 +1,6 @@
 """The floor of a whole call, from the bytes of its inputs and outputs."""
 from reports import ELAPSED, ids
-from traces import TraceTest, counted, launch
+from traces import TraceTest, counted, event, launch
 
 GB = 10**9
 
@@ -66,6 +66,15 @@ class CallFloorTest(TraceTest):
             [*launch(1, "add", 10, 510), *launch(2, "memcpy128", 510, 800)], [add]))
         self.assertEqual(ids(shape["findings"]), ["fusable_copies"])
         self.assertNotIn("memcpy128", str(shape["warnings"]))
+
+    def test_a_copy_of_the_result_is_not_blamed_on_the_kernel(self):
+        add = moving("void at::native::vectorized_elementwise_kernel<4>()", 2 * GB, GB)
+        copy = event("gpu_memcpy", "Memcpy DtoD", 760, 1260, bytes=GB)
+        shape = self.shape(self.profile([*launch(1, add["Kernel Name"], 10, 760), copy], [add],
+                                        input_bytes=2 * GB, output_bytes=GB))
+        self.assertEqual(shape["traffic"]["moved_bytes"], 5 * GB)
+        self.assertEqual(ids(shape["findings"]), ["fusable_copies"])
+        self.assertIn("Move fewer bytes", shape["kernels"][0]["findings"][0]["action"])
 
     def test_a_cat_is_not_taken_for_a_transposed_copy(self):
         shape = self.shape(self.run_of(moving("void at::native::CatArrayBatchedCopy<4>()", GB, GB)))

@@ -67,6 +67,25 @@ class EachGpuTest(MadeUpKernelTest):
         self.assertNotIn("perhaps", self.first({**CONFLICTS, **BY_INSTRUCTION})["summary"])
 
 
+class FenceTest(MadeUpKernelTest):
+    def fenced(self, hottest, sectors=50_000):
+        unit = "lts__d_atomic_input_cycles_active.{}.pct_of_peak_sustained_elapsed"
+        return self.judge({
+            **IDLE, "smsp__warp_issue_stalled_membar_per_warp_active.pct": 60,
+            "smsp__warp_issue_stalled_barrier_per_warp_active.pct": 0,
+            unit.format("max"): hottest, unit.format("avg"): 0.3, "launch__grid_size": 50_000,
+            "launch__waves_per_multiprocessor": 24, "gpc__cycles_elapsed.max": 1.7e6,
+            "l1tex__t_sectors_pipe_lsu_mem_global_op_atom.sum": sectors})["findings"]
+
+    def test_a_fence_behind_a_queue_of_atomics_is_not_the_cause(self):
+        self.assertEqual(ids(self.fenced(29)), ["atomic_contention"])
+        self.assertEqual(ids(self.fenced(1)), ["barrier_wait"])
+
+    def test_blocks_that_make_one_atomic_each_are_told_to_grow(self):
+        self.assertIn("8 times as much work", self.fenced(29)[0]["action"])
+        self.assertIn("one atomic per block", self.fenced(29, 400_000)[0]["action"])
+
+
 class RoomTest(MadeUpKernelTest):
     def test_padding_keeps_vectors_aligned(self):
         action = self.first({**CONFLICTS, "smsp__inst_executed_op_ldsm.sum": 5e6})["action"]

@@ -106,6 +106,13 @@ class Generated(CliTest):
         self.assertEqual(hot_lines(self, generated("c.py", "a = 1\n", [1]), COMPILED),
                          [("c.py", 1, "a = 1", 10)])
 
+    def test_a_triton_kernel_that_torch_compile_has_copied(self):
+        own = "@triton.jit\ndef add(x):\n    value = tl.load(x)\n    tl.store(x, value + 1)\n"
+        copied = "import triton\n" * 8 + "@triton_heuristics.user_autotune(\n)\n" + own
+        lines = hot_lines(self, generated("c.py", copied, [13, 14, 14]), COMPILED + own)
+        self.assertEqual([(line[0], line[1], line[3]) for line in lines],
+                         [("mine.py", 13, 20), ("mine.py", 12, 10)])
+
     def test_helion_gives_each_statement(self):
         lines = hot_lines(self, generated("c.py", FROM_HELION, [2, 6, 9, 10, 10]), HELION)
         self.assertEqual([(line[0], line[1], line[3]) for line in lines],

@@ -256,6 +256,23 @@ static bool is_tiny(const struct pc_kernel *kernel, const struct pc_library *lib
     return pc_is_tiny(kernel);
 }
 
+static bool is_tiny_step_of_solver(const struct pc_kernel *kernel, const struct pc_library *library,
+                                   const void *context)
+{
+    return library->routine == PC_ROUTINE_SOLVER && is_tiny(kernel, library, context);
+}
+
+static const char *tiny_remedy(struct judge *judge, double tiny_ns, double working_ns)
+{
+    if (pc_cost_of_kernels(judge->breakdown, is_tiny_step_of_solver, NULL, PC_WITH_SHORT_GAPS).ns >
+        tiny_ns / 2)
+        return "They are a library solver's steps. Pass it the whole batch in one call; if you do "
+               "already, only a kernel of your own makes fewer launches.";
+    if (working_ns > tiny_ns / 2)
+        return "Fuse or batch them. That saves their launches; the rest of their time is work.";
+    return "Fuse or batch them: fewer launches help here, and faster kernels do not.";
+}
+
 static void judge_tiny_launches(struct judge *judge, const struct pc_finding *loop)
 {
     struct pc_cost tiny = pc_cost_of_kernels(judge->breakdown, is_tiny, NULL, PC_WITH_SHORT_GAPS);
@@ -273,10 +290,7 @@ static void judge_tiny_launches(struct judge *judge, const struct pc_finding *lo
     double working_ns = pc_cost_of_kernels(judge->breakdown, is_tiny, NULL, PC_ALONE).ns -
                         (double)tiny.count * PC_LAUNCH_COST_NS;
     finding->saving *= 1 - fmax(working_ns, 0) / tiny.ns;
-    finding->action =
-        working_ns > tiny.ns / 2
-            ? "Fuse or batch them. That saves their launches; the rest of their time is work."
-            : "Fuse or batch them: fewer launches help here, and faster kernels do not.";
+    finding->action = tiny_remedy(judge, tiny.ns, working_ns);
     cite_count(finding, "tiny_launches", "launches", tiny.count, MANY_LAUNCHES);
     if (loop && loop->saving >= finding->saving / 2)
         finding->symptom_of = loop->id;
@@ -306,8 +320,8 @@ static void judge_traffic(struct judge *judge, const struct pc_capture *capture)
     struct pc_cost extra = {.ns = account.extra_ns};
 
     judge->shape->traffic = *traffic;
-    if (!(traffic->moved_bytes >= MUCH_TRAFFIC * traffic->needed_bytes) ||
-        account.reader_count == 0)
+    /* What a copy adds is no fault of the kernels, and has a finding of its own. */
+    if (!(account.kernels_ratio >= MUCH_TRAFFIC) || account.reader_count == 0)
         return;
 
     struct pc_finding *finding = add_finding(judge, "extra_traffic", &extra, NOTABLE_IDLE);

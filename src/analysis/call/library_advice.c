@@ -96,6 +96,7 @@ static const struct {
     {ANY_ROUTINE, BYTES,
      "Only fewer bytes help: use a narrower type, or fuse it with the operation that produces or "
      "uses its data."},
+    {ANY_ROUTINE, BYTES, "Move fewer bytes: use a narrower type" IF_TOLERATED},
     {ANY_ROUTINE, ANY_TROUBLE,
      "Try another call, a contiguous layout or a narrower type, or replace it with a kernel of "
      "your own."},

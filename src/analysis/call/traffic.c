@@ -121,11 +121,11 @@ struct pc_traffic_account pc_account_traffic(const struct pc_shape_diagnosis *sh
 {
     struct pc_traffic_account account = {.traffic.needed_bytes = needed_bytes(capture)};
     struct pc_call_traffic *traffic = &account.traffic;
-    double counted_ns = 0, arithmetic_ns = 0, peak = 0, cached = 0;
+    double counted_ns = 0, arithmetic_ns = 0, peak = 0, cached = 0, copied;
 
     if (!(traffic->needed_bytes > 0))
         return (struct pc_traffic_account){0};
-    traffic->moved_bytes = transferred_bytes(pc_capture_timed(capture));
+    traffic->moved_bytes = copied = transferred_bytes(pc_capture_timed(capture));
     for (const struct pc_kernel_diagnosis *kernel = shape->kernels;
          kernel < shape->kernels + shape->kernel_count; kernel++) {
         struct pc_signals s;
@@ -153,9 +153,9 @@ struct pc_traffic_account pc_account_traffic(const struct pc_shape_diagnosis *sh
     double bytes_ns = traffic->needed_bytes / (PC_DRAM_REACH * peak);
     traffic->floor_ns = fmin(PC_RAMP_NS + fmax(bytes_ns, arithmetic_ns), busy_ns);
     traffic->is_arithmetic = arithmetic_ns > bytes_ns;
-    account.extra_ns =
-        fmin(price_extra(shape, capture, 1 - traffic->needed_bytes / traffic->moved_bytes),
-             busy_ns - traffic->floor_ns);
+    account.kernels_ratio = (traffic->moved_bytes - copied) / traffic->needed_bytes;
+    account.extra_ns = fmin(price_extra(shape, capture, fmax(1 - 1 / account.kernels_ratio, 0)),
+                            busy_ns - traffic->floor_ns);
     account.may_update_output = is_one_reading_over(traffic, pc_capture_timed(capture));
     return account;
 }

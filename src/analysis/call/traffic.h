@@ -11,7 +11,8 @@ enum { PC_MOST_READERS = 3 };
 
 struct pc_traffic_account {
     struct pc_call_traffic traffic;
-    double extra_ns;        /* that the kernels would save with only the needed bytes */
+    double kernels_ratio; /* of the bytes that they move, without the copies', to the needed ones */
+    double extra_ns;      /* that the kernels would save with only the needed bytes */
     bool may_update_output; /* one reading of the output would explain all the extra bytes */
     struct pc_reader {
         const struct pc_kernel_diagnosis *kernel;

@@ -11,6 +11,8 @@
 #define WAITING 0.4
 #define RARE 0.02
 
+enum { LEAST_GROWTH = 8 };
+
 static double busiest_other_unit(const struct pc_signals *s)
 {
     return fmax(pc_busiest_compute(s), pc_busiest_memory(s));
@@ -60,6 +62,11 @@ static double queue_by_latency(const struct pc_signals *s, struct pc_draft *draf
     return 1 - busiest;
 }
 
+bool pc_atomics_fill_a_slice(const struct pc_signals *s)
+{
+    return s->atomic_hot >= PC_BOUNDING * ONE_ADDRESS_LOAD && s->atomic_hot >= 2 * s->atomic_mean;
+}
+
 static double global_queue(const struct pc_rule_input *input, struct pc_draft *draft)
 {
     const struct pc_signals *s = input->signals;
@@ -73,6 +80,13 @@ static double global_queue(const struct pc_rule_input *input, struct pc_draft *d
                                      "loop), and issue the atomics once per program.",
                            .helion = "Sum within the tile first, or across an inner hl.tile loop, "
                                      "and call hl.atomic_add once for each outer tile."});
+    /* Then the block has made its sum already, and only fewer blocks make fewer atomics. */
+    if (s->atomic_sectors_per_cycle * s->cycles < 2 * s->blocks && s->waves >= PC_MANY_WAVES) {
+        draft->finding.qualifier = "one_per_block";
+        pc_draft_summary(draft, "Each block makes one atomic, and they all queue for the same "
+                                "few addresses, which L2 serves in turn.");
+        pc_advise_growth(draft, input, LEAST_GROWTH);
+    }
     if (!pc_is_missing(s->atomic_hot))
         return queue_by_slice(s, draft);
     if (!pc_is_missing(s->atomic_sectors_per_cycle))
@@ -86,13 +100,16 @@ static enum pc_rule_result test_atomic_contention(const struct pc_rule_input *in
     const struct pc_signals *s = input->signals;
     double global = global_queue(input, draft), shared = 0;
 
-    /* A few atomics at the end of each block queue too, but hold up only the warps that make them.
+    /*
+     * A few atomics at the end of each block queue too, but hold up only the warps that make them,
+     * and those at a fence behind them.
      */
     const struct pc_part atomics = input->workload->ops[PC_OP_GLOBAL_ATOMIC];
     double per_warp =
         atomics.ran * input->workload->instructions * s->warp_size / (s->blocks * s->block_size);
     if (input->workload->is_decoded && atomics.ran < RARE && per_warp < 2)
-        global = fmin(global, atomics.blamed + pc_or(s->stalls[PC_STALL_DRAIN], 0));
+        global = fmin(global, atomics.blamed + pc_or(s->stalls[PC_STALL_DRAIN], 0) +
+                                  pc_or(s->stalls[PC_STALL_MEMBAR], 0));
     if (s->shared_atomic_load >= BUSY_SHARED_ATOMICS && !pc_atomics_only_share_banks(input))
         shared = pc_pressure(s->shared_atomic_load);
     if (shared == 0 && !(global > 0))

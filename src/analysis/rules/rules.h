@@ -87,6 +87,9 @@ struct pc_advice {
 void pc_draft_advice(struct pc_draft *draft, const struct pc_rule_input *input,
                      struct pc_advice advice);
 
+/* Whether atomics come to a few addresses nearly as fast as L2 can serve those. */
+bool pc_atomics_fill_a_slice(const struct pc_signals *s);
+
 /* Advises more work for each block: `least` times as much, or more if starting blocks takes it. */
 void pc_advise_growth(struct pc_draft *draft, const struct pc_rule_input *input, int least);
 

@@ -107,9 +107,15 @@ static enum pc_rule_result test_barrier_wait(const struct pc_rule_input *input,
     if (waiting < threshold || (narrow && narrow->spinning >= 0.5) || pc_is_serial_chain(input))
         return PC_NOT_FOUND;
     if (s->stalls[PC_STALL_MEMBAR] > s->stalls[PC_STALL_BARRIER]) {
+        /* A fence waits for the atomics before it, so their queue is the cause. */
+        if (pc_atomics_fill_a_slice(s))
+            return PC_NOT_FOUND;
+        draft->finding.qualifier = "fence";
         pc_draft_summary(draft, "Warps spend %.0f%% of their time at memory fences.",
                          100 * waiting);
         pc_draft_action(draft, "Fence once after a batch of writes, and at the narrowest scope.");
+        if (pc_is_triton_code(input->workload))
+            pc_draft_more(draft, " An atomic fences too, unless it has sem=\"relaxed\".");
     } else {
         pc_draft_summary(draft,
                          "Warps spend %.0f%% of their time at a barrier, waiting for the slowest.",

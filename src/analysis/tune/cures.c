@@ -129,6 +129,15 @@ static const struct cure {
                  {PC_KNOB_ITEMS, PC_SMALLER},
                  {PC_KNOB_UNROLL, PC_SMALLER}}},
     {.finding = "bank_conflicts", .kind = CUDA, .changes = {{PC_KNOB_PADDING, PC_AROUND}}},
+    {.finding = "atomic_contention",
+     .qualifier = "one_per_block",
+     .kind = TRITON,
+     .changes = {{PC_KNOB_TILE, PC_LARGER}},
+     .companions = {{PC_KNOB_WARPS, PC_LARGER}}},
+    {.finding = "atomic_contention",
+     .qualifier = "one_per_block",
+     .changes = {{PC_KNOB_ITEMS, PC_LARGER}, {PC_KNOB_THREADS, PC_LARGER}}},
+    {.finding = "barrier_wait", .qualifier = "fence"}, /* smaller blocks would only fence more */
     {.finding = "barrier_wait",
      .changes = {{PC_KNOB_THREADS, PC_SMALLER}, {PC_KNOB_WARPS, PC_SMALLER}}},
 };
