@@ -122,7 +122,7 @@ class Work(CostTest):
     def test_an_operators_own_copy_of_its_input_cannot_be_fused(self):
         clone = "void at::native::elementwise_kernel<128, 2, at::native::direct_copy_kernel_cuda>()"
         for operator, costs in {"sort": {}, "linalg_qr": {}, "to": {"fusable_copies": 300},
-                                "matmul": {"fusable_copies": 300}}.items():
+                                "linalg_matmul": {"fusable_copies": 300}}.items():
             for work in (kernel(clone, 10, 310, correlation=1),
                          event("gpu_memcpy", "Memcpy DtoD", 10, 310, 8, correlation=1)):
                 shape = self.call(event("cpu_op", f"aten::{operator}", 0, 9), work,

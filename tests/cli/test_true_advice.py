@@ -83,7 +83,8 @@ class FenceTest(MadeUpKernelTest):
 
     def test_blocks_that_make_one_atomic_each_are_told_to_grow(self):
         self.assertIn("8 times as much work", self.fenced(29)[0]["action"])
-        self.assertIn("one atomic per block", self.fenced(29, 400_000)[0]["action"])
+        for sectors in (0, 400_000):
+            self.assertIn("one atomic per block", self.fenced(29, sectors)[0]["action"])
 
 
 class RoomTest(MadeUpKernelTest):

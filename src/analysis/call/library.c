@@ -210,8 +210,10 @@ static bool is_on_amd(const struct pc_kernel *kernel)
 bool pc_copies_its_input(const struct pc_site *site)
 {
     static const struct sign in_place = {.patterns = "aten::*sort " SOLVER_OPERATORS};
+    static const struct sign no_solvers = {.patterns = "*norm *dot *matmul *cross"};
 
-    return site && site->operation && shows(&in_place, site->operation);
+    return site && site->operation && shows(&in_place, site->operation) &&
+           !shows(&no_solvers, site->operation);
 }
 
 struct pc_library pc_library_of(const struct pc_kernel *kernel, const struct pc_site *site)

@@ -121,11 +121,12 @@ struct pc_traffic_account pc_account_traffic(const struct pc_shape_diagnosis *sh
 {
     struct pc_traffic_account account = {.traffic.needed_bytes = needed_bytes(capture)};
     struct pc_call_traffic *traffic = &account.traffic;
-    double counted_ns = 0, arithmetic_ns = 0, peak = 0, cached = 0, copied;
+    double counted_ns = 0, arithmetic_ns = 0, peak = 0, cached = 0;
+    double copied = transferred_bytes(pc_capture_timed(capture));
 
     if (!(traffic->needed_bytes > 0))
         return (struct pc_traffic_account){0};
-    traffic->moved_bytes = copied = transferred_bytes(pc_capture_timed(capture));
+    traffic->moved_bytes = copied;
     for (const struct pc_kernel_diagnosis *kernel = shape->kernels;
          kernel < shape->kernels + shape->kernel_count; kernel++) {
         struct pc_signals s;

@@ -81,7 +81,8 @@ static double global_queue(const struct pc_rule_input *input, struct pc_draft *d
                            .helion = "Sum within the tile first, or across an inner hl.tile loop, "
                                      "and call hl.atomic_add once for each outer tile."});
     /* Then the block has made its sum already, and only fewer blocks make fewer atomics. */
-    if (s->atomic_sectors_per_cycle * s->cycles < 2 * s->blocks && s->waves >= PC_MANY_WAVES) {
+    if (round(s->atomic_sectors_per_cycle * s->cycles / s->blocks) == 1 &&
+        s->waves >= PC_MANY_WAVES) {
         draft->finding.qualifier = "one_per_block";
         pc_draft_summary(draft, "Each block makes one atomic, and they all queue for the same "
                                 "few addresses, which L2 serves in turn.");
