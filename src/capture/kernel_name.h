@@ -15,8 +15,7 @@ int pc_shorten_kernel_names(const char **names, size_t count, struct pc_arena *a
  * parameters. It is the same in every format, whereas ncu's exports abbreviate the rest.
  */
 const char *pc_kernel_function(const char *name, size_t *size);
-/* The driver runs a CUDA graph's copies and fills as kernels, which a trace sees and ncu does not.
- */
+/* The driver runs a graph's copies and fills as kernels, which a trace sees and ncu does not. */
 bool pc_is_drivers_kernel(const char *name);
 /* Of the template arguments that start at `at`, with their brackets; 0 if none do. */
 size_t pc_template_arguments_size(const char *at);

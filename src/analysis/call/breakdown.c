@@ -61,6 +61,7 @@ static void find_places(struct pc_call_breakdown *breakdown)
         if (id == PC_NO_NAME)
             return;
         breakdown->site_places[number] = id + 1;
+        breakdown->copies_input[number] = pc_copies_its_input(site);
         breakdown->places[id + 1].site = site;
     }
     breakdown->place_count = (size_t)keys.count + 1;
@@ -148,6 +149,8 @@ int pc_breakdown_build(struct pc_call_breakdown *breakdown, const struct pc_capt
     breakdown->places = pc_arena_array(&breakdown->arena, sites, sizeof *breakdown->places);
     breakdown->site_places =
         pc_arena_array(&breakdown->arena, sites, sizeof *breakdown->site_places);
+    breakdown->copies_input =
+        pc_arena_array(&breakdown->arena, sites, sizeof *breakdown->copies_input);
     if (pc_arena_check(&breakdown->arena, err) < 0)
         return -1;
     breakdown->cache_flush = pc_find_cache_flush(timed);

@@ -33,6 +33,7 @@ struct pc_call_breakdown {
     struct pc_breakdown_place *places; /* the first stands for all work of unknown origin */
     size_t place_count;
     uint32_t *site_places; /* by site */
+    bool *copies_input;    /* by site: see pc_copies_its_input */
     double lead_ns;        /* from the start of the call to its first work, where that is known */
     double idle_scale;     /* what is left of a gap without the tracer, from 0 to 1 */
     struct pc_arena arena;

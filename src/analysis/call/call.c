@@ -18,8 +18,9 @@ static void advise_caller(struct pc_kernel_diagnosis *kernel, const struct pc_li
 
     kernel->library = library->name;
     kernel->is_cache_flush = library->routine == PC_ROUTINE_CACHE_FLUSH;
-    kernel->needs_passes =
-        library->routine == PC_ROUTINE_SORT || library->routine == PC_ROUTINE_SOLVER;
+    kernel->needs_passes = library->routine == PC_ROUTINE_SORT ||
+                           library->routine == PC_ROUTINE_INDEXED_SORT ||
+                           library->routine == PC_ROUTINE_SOLVER;
     if (kernel->is_cache_flush)
         kernel->finding_count = 0;
     kernel->library_advice = pc_library_advice(arena, library, NULL, NULL, &call);

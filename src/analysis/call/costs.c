@@ -197,8 +197,7 @@ static void add_timeline_cost(struct pc_cost *cost, const struct pc_call_breakdo
         if (kernel ? !chosen[kernel - breakdown->capture->kernels]
                    : extra != PC_WITH_DEVICE_COPIES || work->kind != PC_WORK_COPY)
             continue;
-        if (extra == PC_WITH_DEVICE_COPIES &&
-            pc_copies_its_input(pc_timeline_site(breakdown->timeline, work->site)))
+        if (extra == PC_WITH_DEVICE_COPIES && breakdown->copies_input[work->site])
             continue;
 
         double ns = pc_work_own_ns(work);

@@ -90,9 +90,10 @@ static const struct sign within[] = {
 /* Which of PyTorch's own kernels it is. */
 static const struct sign torch_routines[] = {
     {"*copy_kernel*", {TORCH, "copy", PC_ROUTINE_COPY}},
-    {"*CatArrayBatchedCopy*", {TORCH, PC_LABEL_CAT, PC_ROUTINE_COPY}},
+    {"*CatArrayBatchedCopy*", {TORCH, "cat", PC_ROUTINE_CAT}},
     {"*FillFunctor*", {TORCH, "fill", PC_ROUTINE_ELEMENTWISE}},
-    {"*DeviceRadixSort*OpaqueType<8>* *fill_reverse_indices*", {TORCH, NULL, PC_ROUTINE_SORT}},
+    {"*DeviceRadixSort*OpaqueType<8>* *fill_reverse_indices*",
+     {TORCH, NULL, PC_ROUTINE_INDEXED_SORT}},
     {"*index* *gather* *scatter*", {TORCH, "indexing", PC_ROUTINE_OTHER}},
     {"*elementwise_kernel*", {TORCH, "elementwise", PC_ROUTINE_ELEMENTWISE}},
     {"*reduce_kernel*", {TORCH, "reduce", PC_ROUTINE_REDUCTION}},
@@ -174,7 +175,8 @@ static void qualified_name(char *out, size_t size, const char *name)
 
 bool pc_only_copies(enum pc_routine routine)
 {
-    return routine == PC_ROUTINE_COPY || routine == PC_ROUTINE_WORKING_COPY;
+    return routine == PC_ROUTINE_COPY || routine == PC_ROUTINE_WORKING_COPY ||
+           routine == PC_ROUTINE_CAT;
 }
 
 bool pc_has_source_lines(const struct pc_kernel *kernel)

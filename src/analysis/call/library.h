@@ -14,9 +14,11 @@ enum pc_routine {
     PC_ROUTINE_SOLVER,
     PC_ROUTINE_COPY,         /* or a cast */
     PC_ROUTINE_WORKING_COPY, /* see pc_copies_its_input */
+    PC_ROUTINE_CAT,
     PC_ROUTINE_ELEMENTWISE,
-    PC_ROUTINE_REDUCTION, /* or a scan, a small sort, a norm or a softmax */
-    PC_ROUTINE_SORT,      /* a radix sort of a whole array */
+    PC_ROUTINE_REDUCTION,    /* or a scan, a small sort, a norm or a softmax */
+    PC_ROUTINE_SORT,         /* a radix sort of a whole array */
+    PC_ROUTINE_INDEXED_SORT, /* PyTorch's, which moves an index with each key */
     PC_ROUTINE_COLLECTIVE,
     PC_ROUTINE_GENERATED, /* by torch.compile */
     PC_ROUTINE_CACHE_FLUSH,
@@ -24,7 +26,6 @@ enum pc_routine {
 
 #define PC_LIBRARY_TORCH "PyTorch"
 #define PC_LIBRARY_DRIVER "CUDA" /* see pc_is_drivers_kernel */
-#define PC_LABEL_CAT "cat"
 
 struct pc_library {
     const char *name;  /* "cuBLAS"; NULL for a kernel that may be the user's */

@@ -51,6 +51,15 @@ static const struct {
     {PC_ROUTINE_WORKING_COPY, ANY_TROUBLE,
      "The sort or solver copies its input to work on it in place, even with out=. Only a kernel of "
      "your own avoids that."},
+    {PC_ROUTINE_CAT, ANY_TROUBLE,
+     "Do not join the tensors: let the next kernel read each piece where it is, with a mask in "
+     "place of padding."},
+    {PC_ROUTINE_INDEXED_SORT, ANY_TROUBLE,
+     "torch.sort always moves an 8-byte index with each key. If you need only the values, call "
+     "cub::DeviceRadixSort::SortKeys from CUDA, straight into the output."},
+    {PC_ROUTINE_SORT, ANY_TROUBLE,
+     "Your own kernel is unlikely to beat it. It makes a pass for every 8 bits, so sort only the "
+     "bits that differ (begin_bit, end_bit), and no values that you do not need."},
     {ANY_ROUTINE, FP64, "Give it float32 inputs in place of float64" IF_TOLERATED},
     {PC_ROUTINE_MATMUL, ARITHMETIC,
      "Your own kernel is unlikely to beat it. Ask for less arithmetic, or use a narrower "
@@ -126,15 +135,6 @@ static const char *advise_tensor_cores(struct pc_arena *arena, enum pc_routine r
     return pc_arena_printf(arena, "Let it use the tensor cores%s. %s", layout, types);
 }
 
-static const char *advise_sort(const struct pc_library *library)
-{
-    if (pc_equal(library->name, PC_LIBRARY_TORCH))
-        return "torch.sort always moves an 8-byte index with each key. If you need only the "
-               "values, call cub::DeviceRadixSort::SortKeys from CUDA, straight into the output.";
-    return "Your own kernel is unlikely to beat it. It makes a pass for every 8 bits, so sort only "
-           "the bits that differ (begin_bit, end_bit), and no values that you do not need.";
-}
-
 static const char *find_remedy(enum pc_routine routine, enum trouble trouble, bool is_only_launch)
 {
     size_t row = 0;
@@ -159,11 +159,6 @@ const char *pc_library_advice(struct pc_arena *arena, const struct pc_library *l
                "before each trial.";
     if (trouble == FP32 && (routine == PC_ROUTINE_MATMUL || routine == PC_ROUTINE_CONVOLUTION))
         remedy = advise_tensor_cores(arena, routine, call);
-    else if (pc_equal(library->label, PC_LABEL_CAT))
-        remedy = "Do not join the tensors: let the next kernel read each piece where it is, with a "
-                 "mask in place of padding.";
-    else if (routine == PC_ROUTINE_SORT)
-        remedy = advise_sort(library);
     else
         remedy = find_remedy(routine, trouble, call->is_only_launch);
     return pc_arena_printf(arena, "This is a library kernel (%s), so change the call. %s",

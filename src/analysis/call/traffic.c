@@ -98,7 +98,7 @@ static double price_extra(const struct pc_shape_diagnosis *shape, const struct p
         /* What the SMs fetch again from L2, as tiles of a product do, is no part of it. */
         double on_chip = extra * fmin(s.dram_read_bytes / s.fetched_bytes, 1);
         /* Nor is its work in shared memory, such as a histogram's atomics. */
-        double in_l1 = on_chip * (1 - pc_or(pc_shared_part_of_l1(&s), 0));
+        double in_l1 = on_chip * pc_global_part_of_l1(&s);
         struct pc_fix fix = {
             .loads = {[PC_LOAD_DRAM] = extra, [PC_LOAD_L2] = on_chip, [PC_LOAD_L1] = in_l1},
             .waits[PC_ON_GLOBAL] = on_chip * pc_memory_stalls(&s)};

@@ -18,11 +18,16 @@ static double busiest_other_unit(const struct pc_signals *s)
     return fmax(pc_busiest_compute(s), pc_busiest_memory(s));
 }
 
+static bool has_hot_slice(const struct pc_signals *s, double least_load)
+{
+    return s->atomic_hot >= least_load && s->atomic_hot >= 2 * s->atomic_mean;
+}
+
 /* These three return the share of the time that the queue takes, from the best counters to the
  * poorest. */
 static double queue_by_slice(const struct pc_signals *s, struct pc_draft *draft)
 {
-    bool is_skewed = s->atomic_hot >= HOT_SLICE && s->atomic_hot >= 2 * s->atomic_mean;
+    bool is_skewed = has_hot_slice(s, HOT_SLICE);
     bool is_saturated = s->atomic_hot >= 1.5 * ONE_ADDRESS_LOAD;
 
     if (!is_skewed && !is_saturated)
@@ -64,7 +69,7 @@ static double queue_by_latency(const struct pc_signals *s, struct pc_draft *draf
 
 bool pc_atomics_fill_a_slice(const struct pc_signals *s)
 {
-    return s->atomic_hot >= PC_BOUNDING * ONE_ADDRESS_LOAD && s->atomic_hot >= 2 * s->atomic_mean;
+    return has_hot_slice(s, PC_BOUNDING * ONE_ADDRESS_LOAD);
 }
 
 static double global_queue(const struct pc_rule_input *input, struct pc_draft *draft)

@@ -30,7 +30,7 @@ static struct pc_fix without_traffic(const struct pc_rule_input *input, double s
 {
     const struct pc_signals *s = input->signals;
 
-    return (struct pc_fix){.loads = {[PC_LOAD_L1] = share * (1 - pc_or(pc_shared_part_of_l1(s), 0)),
+    return (struct pc_fix){.loads = {[PC_LOAD_L1] = share * pc_global_part_of_l1(s),
                                      [PC_LOAD_L2] = share,
                                      [PC_LOAD_DRAM] = fmin(share, 1 - input->floor.dram_share)}};
 }

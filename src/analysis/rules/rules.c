@@ -119,6 +119,11 @@ double pc_shared_part_of_l1(const struct pc_signals *s)
     return part > 1 ? 1 : part;
 }
 
+double pc_global_part_of_l1(const struct pc_signals *s)
+{
+    return 1 - pc_or(pc_shared_part_of_l1(s), 0);
+}
+
 bool pc_is_staged(const struct pc_rule_input *input)
 {
     const struct pc_part *ops = input->workload->ops;

@@ -117,6 +117,8 @@ double pc_while_active(const struct pc_signals *s, double load);
 
 /* The part of L1's load that is shared memory's. On AMD that is a unit of its own. */
 double pc_shared_part_of_l1(const struct pc_signals *s);
+/* The rest of L1's load; all of it, if that part is not known. */
+double pc_global_part_of_l1(const struct pc_signals *s);
 /* Whether it hides latency with stages of asynchronous copies, and not with other warps. */
 bool pc_is_staged(const struct pc_rule_input *input);
 
