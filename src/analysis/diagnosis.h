@@ -169,6 +169,7 @@ struct pc_kernel_diagnosis {
     bool has_counters, is_amd;
     bool is_cache_flush;                  /* a timer's, and no work of the user's */
     bool needs_passes;                    /* a library's routine that cannot do with one */
+    bool is_plain_pass;                   /* a library's elementwise operation or reduction */
     const char *library;                  /* "cuBLAS"; NULL for a kernel that may be the user's */
     const char *library_advice;           /* then, what its caller can do in general */
     struct pc_source_line *launched_from; /* lines of the host's program, the costliest first */

@@ -108,6 +108,18 @@ class CallFloorTest(TraceTest):
                                            output_bytes=1000))
             self.assertEqual(ids(shape["findings"]), expected)
 
+    def test_pytorchs_passes_lose_their_indexing_with_their_bytes(self):
+        def issuing(name, read, written):
+            return moving(f"void at::native::{name}<4>()", read, written, 25, **{
+                "gpu__time_duration.sum": 2e6,
+                "smsp__issue_active.avg.pct_of_peak_sustained_active": 85})
+
+        shape = self.shape(self.run_of(issuing("elementwise_kernel", GB, GB),
+                                       issuing("reduce_kernel", GB, GB / 3), input_bytes=GB,
+                                       output_bytes=GB / 3))
+        self.assertEqual(ids(shape["findings"]), ["extra_traffic"])
+        self.assertAlmostEqual(shape["findings"][0]["time_at_stake"], 0.6, delta=0.1)
+
     def test_a_sorts_passes_cannot_be_fused_but_its_indices_can_go(self):
         for space, advice in {"at_cuda_detail::cub": "SortKeys", "cub": "begin_bit"}.items():
             sort = moving(f"void {space}::DeviceRadixSortOnesweepKernel<float, OpaqueType<8>>()",

@@ -1,4 +1,8 @@
 """A kernel's phases, and what holds of the findings of every recorded kernel."""
+import shutil
+import subprocess
+import unittest
+
 from harness import DATA
 from reports import FAULTS, ZOO, ReportTest
 
@@ -15,6 +19,15 @@ class PhasesTest(ReportTest):
         for command in (["hotspots"], ["report"], ["report", "--format", "markdown"],
                         ["report", "--format", "html"]):
             self.assertRegex(self.popcorn(*command, LU).stdout, r"(?s)Warps at work.*cu:10-18")
+
+    @unittest.skipUnless(shutil.which("zstd"), "needs zstd")
+    def test_a_librarys_kernel_has_none(self):
+        report = subprocess.check_output(["zstd", "-dc", DATA / "phases" / "phases.ncu-repz"])
+        for name, library in {b"solve": None, b"at::s": "PyTorch"}.items():
+            path = self.write("renamed.ncu-rep", report.replace(b"solve(", name + b"("))
+            (kernel,) = (each for each in self.kernels(path).values()
+                         if each["kernel"].startswith(name.decode()))
+            self.assertEqual((kernel["library"], "phases" in kernel), (library, not library))
 
     def test_a_barrier_names_the_phase_in_which_one_warp_works(self):
         kernel = self.kernels(ZOO / "zoo.ncu-repz")["k11"]

@@ -21,6 +21,10 @@ static void advise_caller(struct pc_kernel_diagnosis *kernel, const struct pc_li
     kernel->needs_passes = library->routine == PC_ROUTINE_SORT ||
                            library->routine == PC_ROUTINE_INDEXED_SORT ||
                            library->routine == PC_ROUTINE_SOLVER;
+    kernel->is_plain_pass =
+        library->routine == PC_ROUTINE_ELEMENTWISE || library->routine == PC_ROUTINE_REDUCTION;
+    /* Its caller can work on no part of it. */
+    kernel->phases = (struct pc_phases){0};
     if (kernel->is_cache_flush)
         kernel->finding_count = 0;
     kernel->library_advice = pc_library_advice(arena, library, NULL, NULL, &call);

@@ -102,6 +102,9 @@ static double price_extra(const struct pc_shape_diagnosis *shape, const struct p
         struct pc_fix fix = {
             .loads = {[PC_LOAD_DRAM] = extra, [PC_LOAD_L2] = on_chip, [PC_LOAD_L1] = in_l1},
             .waits[PC_ON_GLOBAL] = on_chip * pc_memory_stalls(&s)};
+        /* What such a pass issues is mostly indexing and accesses, which go with their bytes. */
+        if (kernel->is_plain_pass)
+            fix.loads[PC_LOAD_ISSUE] = fix.loads[PC_LOAD_INT] = on_chip;
         ns += kernel->duration_ns * pc_saving_of(&s, &fix);
     }
     return ns;
