@@ -56,6 +56,12 @@ class Tune(TuneTest):
         self.assertIsNone(by_tile(result)["5"]["time_ns"])
         self.assertIsNone(self.tune(kernel(body="return 1"), "--set", "TILE=1,2", status=1)["best"])
 
+    def test_a_file_that_is_wrong_as_it_stands_is_to_be_mended_first(self):
+        self.write("kernel.py", kernel(body="return 1"))
+        for values in ("TILE=1,2", "TILE=16,32"):
+            self.assertIn("No winner: the file fails with its own values too",
+                          self.loop("tune", "--set", values, status=1).stdout)
+
     def test_nothing_runs_beside_a_timing(self):
         self.tune(kernel(cost=VALLEY), "--set", "TILE=10..17", "--jobs", 4)
         rows = [line.split() for line in self.events.read_text().splitlines()]

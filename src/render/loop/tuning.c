@@ -16,13 +16,24 @@ static const char *name_of(struct pc_sheet *sheet, const struct pc_tuning *tunin
     return pc_point_text(&sheet->arena, tuning->space, &variant->point);
 }
 
+static const char *why_no_winner(const struct pc_tuning *tuning)
+{
+    const struct pc_variant *original = tuning->original;
+
+    if (tuning->count == 0 || pc_tuning_best_for(tuning, 0))
+        return "these are the results so far";
+    if (original && original->result.is_done && !pc_variant_is_ok(original))
+        return "the file fails with its own values too, so mend that first";
+    return "none of these passes";
+}
+
 static void put_answer(struct pc_sheet *sheet, const struct pc_tuning *tuning)
 {
     const struct pc_variant *best = tuning->best, *original = tuning->original;
     const char *about = "the file has these values already";
 
     if (!best) {
-        sheet->format->lead(sheet->term, PC_YELLOW, "No winner", "these are the results so far");
+        sheet->format->lead(sheet->term, PC_YELLOW, "No winner", why_no_winner(tuning));
         return;
     }
 
