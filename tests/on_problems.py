@@ -45,7 +45,8 @@ def faults_of(problem, shape, seconds):
     faults = []
     # A starter that fails its own check, as conv2d's does on some GPUs, has no benchmark.
     mean = shape["benchmark_ns"]
-    if mean and abs(call["total_ns"] / mean - 1) > TOLERANCE and not call["remark"]:
+    is_explained = "The benchmark measured" in (call["remark"] or "")
+    if mean and abs(call["total_ns"] / mean - 1) > TOLERANCE and not is_explained:
         faults.append("the sum is off, and the verdict does not say why")
     if heaviest["dram_pct"] is None:
         faults.append("the heaviest kernel has no counters")
